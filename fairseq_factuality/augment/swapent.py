@@ -1,0 +1,98 @@
+"""SwapEnt (CLIFF, section 5.1): one entity of the reference becomes another from the article."""
+
+import random
+import re
+from collections import Counter
+from collections.abc import Sequence
+
+from ..corpus.record import Record, Span, Summary
+from ..text.entities import MAX_CHARACTERS, NAME_TYPES, NUMBER_TYPES, Entity
+from ..text.matching import calendar_names, is_checkable, may_be_same, words_of
+from .base import StrategyOptions
+
+_TIME_PREPOSITIONS = {"in", "on", "at", "for", "since", "by", "after", "before", "until", "from"}
+# A year, a weekday, an age, a length of time, and a time ago.
+_TIME_FORMS = [
+    re.compile(form)
+    for form in (r"^\d{4}$", r"day$", r"-old$", r"(year|month|week|day|hour|minute)s\b", r"\bago$")
+]
+
+
+class SwapEnt:
+    name = "swapent"
+    role = "negatives"
+
+    def __init__(self, options: StrategyOptions) -> None:
+        self.options = options
+
+    def make(self, records: Sequence[Record], counts: Counter[str]) -> list[list[Summary]]:
+        find = self.options.entities.find
+        references = [record.reference().text for record in records]
+        in_references = [[*filter(is_checkable, found)] for found in find(references)]
+        # An article is only worth parsing if its reference has something to swap.
+        sources = [r.source if e else "" for r, e in zip(records, in_references, strict=True)]
+        counts[f"swapent: articles searched only to character {MAX_CHARACTERS:,}"] += sum(
+            len(source) > MAX_CHARACTERS for source in sources
+        )
+        made = []
+        for record, originals, offered in zip(records, in_references, find(sources), strict=True):
+            draw = self.options.random_for(record, self.name)
+            text, offered = record.reference().text, _of_usual_type(offered)
+            swaps = [(old, replacement_for(old, offered, text, draw)) for old in originals]
+            counts["swapent: entities with no replacement"] += sum(new is None for _, new in swaps)
+            made.append([swapped(text, old, new) for old, new in swaps if new])
+        return made
+
+
+def build(options: StrategyOptions) -> SwapEnt:
+    return SwapEnt(options)
+
+
+def replacement_for(
+    old: Entity, offered: Sequence[Entity], reference: str, draw: random.Random
+) -> Entity | None:
+    kind = _kind(old)
+    distinct = {_spelling(new): new for new in offered if _kind(new) == kind}
+    aliases = [old]
+    if old.type == "PERSON":  # "Barack Obama" in the article ties "Barack" to "Obama"
+        aliases += [new for new in distinct.values() if may_be_same(old, new)]
+    candidates = [
+        new
+        for new in distinct.values()
+        if is_checkable(new) and not any(may_be_same(alias, new) for alias in aliases)
+    ]
+    # "Leeds beat Leeds" is false, but too easy to tell from the truth.
+    unused = [new for new in candidates if new.text not in reference]
+    return draw.choice(unused or candidates) if candidates else None
+
+
+def _spelling(entity: Entity) -> tuple[str, ...]:
+    return tuple(words_of(entity.text))
+
+
+def _of_usual_type(entities: Sequence[Entity]) -> list[Entity]:
+    """Leave out a mention whose type is not the one that the article mostly gives its words."""
+    votes = Counter((_spelling(entity), entity.type) for entity in entities)
+    usual = {spelling: type_ for (spelling, type_), _ in reversed(votes.most_common())}
+    return [entity for entity in entities if entity.type == usual[_spelling(entity)]]
+
+
+def _kind(entity: Entity) -> tuple[object, ...]:
+    """Entities of one kind fit in each other's place."""
+    if entity.type in NAME_TYPES:
+        return entity.type, entity.text[0].isdigit()
+    if entity.type not in ("DATE", "TIME"):
+        return (entity.type,)
+    preposition = entity.word_before if entity.word_before in _TIME_PREPOSITIONS else None
+    return entity.type, preposition, *(bool(form.search(entity.text)) for form in _TIME_FORMS)
+
+
+def swapped(text: str, old: Entity, new: Entity) -> Summary:
+    before, replacement = text[: old.start], " ".join(new.text.split())
+    if not before or before.endswith(("\n", ". ")):
+        if not old.text[0].islower():
+            replacement = replacement[0].upper() + replacement[1:]
+    elif new.type in NUMBER_TYPES and not calendar_names(replacement.split()[0]):
+        replacement = re.sub(r"^[A-Z](?=[a-z])", lambda first: first[0].lower(), replacement)
+    span = Span(old.start, old.start + len(replacement), "intrinsic")
+    return Summary(before + replacement + text[old.end :], SwapEnt.name, [span])

@@ -1,0 +1,52 @@
+"""The `fairseq-factuality` program."""
+
+import logging
+import os
+import sys
+from argparse import ArgumentParser
+from collections.abc import Sequence
+
+from .. import __version__
+from ..errors import InputError
+from . import augment, data, doctor, models, score, summarize
+
+_COMMANDS = (
+    models.add_import_model,
+    data.add_import_data,
+    augment.add_augment,
+    data.add_binarize,
+    summarize.add_summarize,
+    score.add_score,
+    models.add_export_model,
+    doctor.add_doctor,
+)
+
+
+def build_parser() -> ArgumentParser:
+    parser = ArgumentParser(
+        prog="fairseq-factuality",
+        description="Every step around fairseq-train, from raw text to scores.",
+    )
+    parser.add_argument("--version", action="version", version=__version__)
+    commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
+    for add_command in _COMMANDS:
+        add_command(commands)
+    return parser
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    args = build_parser().parse_args(arguments)
+    logging.basicConfig(level=logging.WARNING)  # or importing fairseq sends all logs to stdout
+    try:
+        return args.run(args) or 0
+    except InputError as error:
+        print(f"error: {error}", file=sys.stderr)
+    except BrokenPipeError:  # such as under `| head`
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    except OSError as error:
+        place = f"{error.filename}: " if error.filename else ""
+        remedy = "Check the path, its permissions and the free space."
+        print(f"error: {place}{error.strerror or error}. {remedy}", file=sys.stderr)
+    except KeyboardInterrupt:
+        return 130
+    return 1

@@ -1,0 +1,1 @@
+"""Records of articles and summaries, and the files that hold them."""

@@ -1,0 +1,1 @@
+"""Binarized groups of summaries, and their batches."""

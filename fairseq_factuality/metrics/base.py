@@ -1,0 +1,24 @@
+"""What a metric is."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Protocol
+
+from ..corpus.record import Record
+from ..text.entities import EntityFinder
+
+# Each score's value for every example. A corpus score is their mean.
+Columns = dict[str, list[float]]
+
+
+@dataclass
+class MetricOptions:
+    entities: EntityFinder = field(default_factory=EntityFinder)
+
+
+class Metric(Protocol):
+    @property
+    def signature(self) -> str:
+        """The settings that its values depend on."""
+
+    def score(self, summaries: Sequence[str], records: Sequence[Record]) -> Columns: ...

@@ -1,0 +1,1 @@
+"""The architectures, their packed forward pass, and loading and conversion."""

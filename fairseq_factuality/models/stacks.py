@@ -1,0 +1,124 @@
+"""The encoder and the decoder, with the interfaces that fairseq's beam search calls."""
+
+from typing import Any, NamedTuple
+
+import torch
+import torch.nn.functional as F
+from fairseq.data import Dictionary
+from fairseq.models import FairseqEncoder, FairseqIncrementalDecoder
+from torch import Tensor, nn
+
+from ..data.packing import Grid, Packed, full_grid, pack_padded
+from ..text.subwords import PAD
+from . import kernels
+from .architecture import Architecture, Regularization
+from .layers import INIT_STD, DecoderLayer, Dropout, EncoderLayer, Memory
+
+POSITION_OFFSET = PAD + 1  # fairseq's position tables start after the padding row
+
+
+class Encoded(NamedTuple):
+    states: Tensor
+    grid: Grid
+
+
+class Embedding(nn.Embedding):
+    def reset_parameters(self) -> None:
+        nn.init.normal_(self.weight, std=INIT_STD)
+
+
+class _Stack(nn.Module):
+    """What the encoder and the decoder have in common."""
+
+    def _build(
+        self,
+        side: str,
+        layer: type[EncoderLayer],
+        embed_tokens: Embedding,
+        positions: int,
+        architecture: Architecture,
+        rates: Regularization,
+    ) -> None:
+        width = embed_tokens.embedding_dim
+        ffn_width, heads, depth = (
+            getattr(architecture, f"{side}_{name}")
+            for name in ("ffn_embed_dim", "attention_heads", "layers")
+        )
+        self.embed_tokens = embed_tokens
+        self.embed_scale = width**0.5 if architecture.scale_embedding else 1.0
+        self.embed_positions = Embedding(positions + POSITION_OFFSET, width)
+        self.layernorm_embedding = nn.LayerNorm(width)
+        self.dropout = Dropout(rates.dropout)
+        self.layers = nn.ModuleList(
+            layer(width, ffn_width, heads, architecture.activation_fn, rates) for _ in range(depth)
+        )
+
+    def _embed(self, tokens: Tensor, positions: Tensor) -> Tensor:
+        # On a CPU, filling a vocabulary-sized gradient with zeros is slow. The sparse one is
+        # added into the dense gradient of the tied output layer.
+        words = F.embedding(tokens, self.embed_tokens.weight, sparse=tokens.is_cpu)
+        x = self.embed_positions(positions + POSITION_OFFSET).add(words, alpha=self.embed_scale)
+        return self.dropout(self.layernorm_embedding(x))
+
+    def max_positions(self) -> int:
+        return self.embed_positions.num_embeddings - POSITION_OFFSET
+
+
+class Encoder(_Stack, FairseqEncoder):
+    def __init__(self, dictionary: Dictionary, *parts: Any) -> None:
+        super().__init__(dictionary)
+        self._build("encoder", EncoderLayer, *parts)
+
+    def encode(self, articles: Packed) -> Encoded:
+        x = self._embed(articles["tokens"], articles["positions"])
+        for layer in self.layers:
+            x = layer(x, articles["grid"])
+        return Encoded(x, articles["grid"])
+
+    def forward(self, src_tokens: Tensor, src_lengths: Tensor | None = None, **_: Any) -> Encoded:
+        return self.encode(pack_padded(src_tokens, PAD))
+
+    def reorder_encoder_out(self, encoder_out: Encoded, new_order: Tensor) -> Encoded:
+        """Beams share their article. The decoder lets go of the articles that are finished."""
+        return encoder_out
+
+
+class Decoder(_Stack, FairseqIncrementalDecoder):
+    def __init__(self, dictionary: Dictionary, *parts: Any) -> None:
+        super().__init__(dictionary)
+        self._build("decoder", DecoderLayer, *parts)
+
+    def decode(self, summaries: Packed, by_article: Grid, encoded: Encoded) -> Tensor:
+        """The last layer's state at every packed token."""
+        x = self._embed(summaries["tokens"], summaries["positions"])
+        for layer in self.layers:
+            x, _ = layer(x, summaries["grid"], by_article, layer.encoder_attn.memory(*encoded))
+        return x
+
+    def output_layer(self, features: Tensor, **_: Any) -> Tensor:
+        return kernels.linear(features, self.embed_tokens.weight)
+
+    def forward(
+        self, prev_output_tokens: Tensor, encoder_out: Encoded, incremental_state: dict[str, Any]
+    ) -> tuple[Tensor, None]:
+        """Logits for the next token. Every article has the same number of adjacent rows."""
+        rows, length = prev_output_tokens.shape
+        state = incremental_state
+        if not state:
+            state["beam"] = rows // encoder_out.grid["rows"]
+            state["articles"] = [layer.encoder_attn.memory(*encoder_out) for layer in self.layers]
+            state["past"] = [None] * len(self.layers)
+        grid, by_article = full_grid(rows, 1), full_grid(rows // state["beam"], state["beam"])
+        latest = prev_output_tokens[:, -1]
+        x = self._embed(latest, torch.full_like(latest, length - 1))
+        for i, layer in enumerate(self.layers):
+            x, state["past"][i] = layer(x, grid, by_article, state["articles"][i], state["past"][i])
+        return self.output_layer(x)[:, None], None
+
+    def reorder_incremental_state_scripting(self, state: dict[str, Any], new_order: Tensor) -> None:
+        beam = state["beam"]
+        articles: list[Memory] = state["articles"]
+        if len(new_order) < beam * len(articles[0].keys):
+            unfinished = new_order[::beam] // beam
+            state["articles"] = [memory.select(unfinished) for memory in articles]
+        state["past"] = [memory.select(new_order) for memory in state["past"]]

@@ -1,0 +1,1 @@
+"""Scores of whole systems, for people to read."""

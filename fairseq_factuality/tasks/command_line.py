@@ -1,0 +1,119 @@
+"""Stops a fairseq command that would go wrong, and gives it the checkpoint's defaults."""
+
+import sys
+from argparse import ArgumentParser, Namespace
+from dataclasses import asdict, fields
+from pathlib import Path
+from types import TracebackType
+
+import torch
+from fairseq.criterions import CRITERION_REGISTRY
+from fairseq.utils import split_paths
+
+from fairseq_factuality_repairs import command_line
+
+from ..criterions.base import FactualCriterion
+from ..data.store import MANIFEST_FILE
+from ..errors import InputError
+from ..generation.summarize import check_decoding
+from ..models.architecture import ARCHITECTURES, Architecture
+from ..models.checkpoint import TASK_NAME, saved_decoding
+from ..text.profile import Decoding
+from .start import read_start
+
+_LAST_CHECKPOINT = "checkpoint_last.pt"
+_stock_excepthook = sys.excepthook
+
+
+def _print_input_errors(
+    kind: type[BaseException], error: BaseException, traceback: TracebackType | None
+) -> None:
+    if isinstance(error, InputError):
+        print(f"error: {error}", file=sys.stderr)
+    else:
+        _stock_excepthook(kind, error, traceback)
+
+
+def _before_parsing(parser: ArgumentParser, args: Namespace, unread: list[str]) -> None:
+    sys.excepthook = _print_input_errors
+    if getattr(args, "task", None) != TASK_NAME:
+        if _is_meant_for_this_task(args, unread):
+            raise InputError(
+                f"this model, criterion or data needs its task. Add --task {TASK_NAME}."
+            )
+    elif _trains(args):
+        _check_training_flags(args)
+    elif _decodes(args):
+        if args.print_alignment:
+            raise InputError("fused attention keeps no alignments. Drop --print-alignment.")
+        parser.set_defaults(**asdict(saved_decoding(Path(split_paths(args.path)[0]))))
+
+
+def _after_parsing(args: Namespace) -> None:
+    if getattr(args, "task", None) != TASK_NAME:
+        return
+    if _trains(args):
+        args.start_checkpoint = _checkpoint_to_train_from(args)
+    elif getattr(args, "path", None):
+        args.start_checkpoint = split_paths(args.path)[0]
+    if not args.start_checkpoint:
+        return
+    start = read_start(args.start_checkpoint, args.data)
+    if _trains(args):
+        _check_architecture(args, start.architecture)
+    elif _decodes(args) and not args.max_len_a:
+        decoding = Decoding(**{field.name: getattr(args, field.name) for field in fields(Decoding)})
+        check_decoding(decoding, start.profile.positions)
+
+
+def _trains(args: Namespace) -> bool:
+    return hasattr(args, "max_update")
+
+
+def _decodes(args: Namespace) -> bool:
+    return hasattr(args, "beam") and bool(args.path)
+
+
+def _is_meant_for_this_task(args: Namespace, unread: list[str]) -> bool:
+    criterion = CRITERION_REGISTRY.get(getattr(args, "criterion", None), object)
+    # The data folder is a task's argument, so it is still among the unread words.
+    return (
+        getattr(args, "arch", None) in ARCHITECTURES
+        or issubclass(criterion, FactualCriterion)
+        or any((Path(word) / MANIFEST_FILE).is_file() for word in unread[:1])
+    )
+
+
+def _check_training_flags(args: Namespace) -> None:
+    if args.arch not in ARCHITECTURES:
+        raise InputError(
+            f"--task {TASK_NAME} trains its own architectures, which load stock BART checkpoints. "
+            f"Pass --arch with one of {', '.join(ARCHITECTURES)}."
+        )
+    if args.bf16 or args.memory_efficient_bf16:
+        raise InputError("fairseq's --bf16 is for TPUs only. Use --autocast-bf16.")
+    on_gpu = torch.cuda.is_available() and not args.cpu
+    if (args.fp16 or args.memory_efficient_fp16 or args.amp) and not on_gpu:
+        raise InputError("--fp16 and --amp need a GPU. Drop them, or use --autocast-bf16 on a CPU.")
+
+
+def _checkpoint_to_train_from(args: Namespace) -> str | None:
+    """The file that fairseq will load. It would pass over a missing one and start from noise."""
+    if args.restore_file != _LAST_CHECKPOINT:
+        return args.restore_file.replace(".pt", f"{args.checkpoint_suffix}.pt")
+    last = Path(args.save_dir, f"checkpoint_last{args.checkpoint_suffix}.pt")
+    return str(last) if last.exists() else args.continue_once or args.finetune_from_model
+
+
+def _check_architecture(args: Namespace, saved: Architecture) -> None:
+    asked = Architecture.from_settings(vars(args))
+    if differences := saved.differences(asked):
+        name, value = next(iter(differences.items()))
+        raise InputError(
+            f"{args.start_checkpoint} has {name} {value}, but the flags ask for "
+            f"{getattr(asked, name)}. Pass {saved.flags()}."
+        )
+
+
+command_line.before_parsing.append(_before_parsing)
+command_line.after_parsing.append(_after_parsing)

@@ -1,0 +1,1 @@
+"""Subwords, and the names and numbers in a text."""

@@ -3,7 +3,6 @@
 from typing import Any, NamedTuple
 
 import torch
-import torch.nn.functional as F
 from fairseq.data import Dictionary
 from fairseq.models import FairseqEncoder, FairseqIncrementalDecoder
 from torch import Tensor, nn
@@ -53,10 +52,7 @@ class _Stack(nn.Module):
             layer(width, ffn_width, heads, architecture.activation_fn, rates) for _ in range(depth)
         )
 
-    def _embed(self, tokens: Tensor, positions: Tensor) -> Tensor:
-        # On a CPU, filling a vocabulary-sized gradient with zeros is slow. The sparse one is
-        # added into the dense gradient of the tied output layer.
-        words = F.embedding(tokens, self.embed_tokens.weight, sparse=tokens.is_cpu)
+    def _embed(self, words: Tensor, positions: Tensor) -> Tensor:
         x = self.embed_positions(positions + POSITION_OFFSET).add(words, alpha=self.embed_scale)
         return self.dropout(self.layernorm_embedding(x))
 
@@ -69,14 +65,16 @@ class Encoder(_Stack, FairseqEncoder):
         super().__init__(dictionary)
         self._build("encoder", EncoderLayer, *parts)
 
-    def encode(self, articles: Packed) -> Encoded:
-        x = self._embed(articles["tokens"], articles["positions"])
+    def encode(self, articles: Packed, words: Tensor) -> Encoded:
+        """`words` are the embeddings of the articles' tokens."""
+        x = self._embed(words, articles["positions"])
         for layer in self.layers:
             x = layer(x, articles["grid"])
         return Encoded(x, articles["grid"])
 
     def forward(self, src_tokens: Tensor, src_lengths: Tensor | None = None, **_: Any) -> Encoded:
-        return self.encode(pack_padded(src_tokens, PAD))
+        articles = pack_padded(src_tokens, PAD)
+        return self.encode(articles, self.embed_tokens(articles["tokens"]))
 
     def reorder_encoder_out(self, encoder_out: Encoded, new_order: Tensor) -> Encoded:
         """Beams share their article. The decoder lets go of the articles that are finished."""
@@ -88,9 +86,11 @@ class Decoder(_Stack, FairseqIncrementalDecoder):
         super().__init__(dictionary)
         self._build("decoder", DecoderLayer, *parts)
 
-    def decode(self, summaries: Packed, by_article: Grid, encoded: Encoded) -> Tensor:
+    def decode(
+        self, summaries: Packed, words: Tensor, by_article: Grid, encoded: Encoded
+    ) -> Tensor:
         """The last layer's state at every packed token."""
-        x = self._embed(summaries["tokens"], summaries["positions"])
+        x = self._embed(words, summaries["positions"])
         for layer in self.layers:
             x, _ = layer(x, summaries["grid"], by_article, layer.encoder_attn.memory(*encoded))
         return x
@@ -110,7 +110,7 @@ class Decoder(_Stack, FairseqIncrementalDecoder):
             state["past"] = [None] * len(self.layers)
         grid, by_article = full_grid(rows, 1), full_grid(rows // state["beam"], state["beam"])
         latest = prev_output_tokens[:, -1]
-        x = self._embed(latest, torch.full_like(latest, length - 1))
+        x = self._embed(self.embed_tokens(latest), torch.full_like(latest, length - 1))
         for i, layer in enumerate(self.layers):
             x, state["past"][i] = layer(x, grid, by_article, state["articles"][i], state["past"][i])
         return self.output_layer(x)[:, None], None

@@ -5,6 +5,7 @@ from dataclasses import asdict, fields
 from functools import partial
 from typing import Any, TypedDict
 
+import torch
 from fairseq.data import Dictionary
 from fairseq.models import (
     FairseqEncoderDecoderModel,
@@ -17,6 +18,7 @@ from ..data.packing import PackedGroups, pack_padded, pad
 from ..errors import InputError
 from ..text.profile import Profile
 from ..text.subwords import PAD, UNK
+from . import kernels
 from .architecture import ARCHITECTURES, FOLLOWS_ENCODER, Architecture, Regularization
 from .layers import ACTIVATIONS, Projection
 from .stacks import Decoder, Embedding, Encoder
@@ -87,12 +89,16 @@ class Summarizer(FairseqEncoderDecoderModel):
             packed = PackedGroups(
                 articles=articles, summaries=summaries, by_article=summaries["grid"]
             )
-        encoded = self.encoder.encode(packed["articles"])
-        states = self.decoder.decode(packed["summaries"], packed["by_article"], encoded)
+        articles, summaries = packed["articles"], packed["summaries"]
+        tokens = torch.cat([articles["tokens"], summaries["tokens"]])
+        words, table = kernels.tied_lookup(self.decoder.embed_tokens.weight, tokens)
+        article_words, summary_words = words.tensor_split([len(articles["tokens"])])
+        encoded = self.encoder.encode(articles, article_words)
+        states = self.decoder.decode(summaries, summary_words, packed["by_article"], encoded)
         if logits_at is None:
-            logits = pad(self.decoder.output_layer(states), packed["summaries"]["grid"])
+            logits = pad(kernels.linear(states, table), summaries["grid"])
         else:
-            logits = self.decoder.output_layer(states.index_select(0, logits_at))
+            logits = kernels.linear(states.index_select(0, logits_at), table)
         return logits, States(states=states, projected=self.projection(states) if project else None)
 
     def upgrade_state_dict_named(self, state_dict: dict[str, Tensor], name: str) -> None:

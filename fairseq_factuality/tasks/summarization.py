@@ -20,6 +20,7 @@ from ..errors import InputError
 from ..generation.beam_search import SummaryGenerator
 from ..models.architecture import Architecture, Regularization
 from ..models.checkpoint import TASK_NAME, model_settings, profile_in, task_state
+from ..models.cpu_kernels import keep_freed_memory
 from ..models.summarizer import Summarizer, dictionary_of
 from ..text.profile import Profile
 from .config import SummarizationConfig
@@ -138,6 +139,8 @@ class FactualSummarizationTask(FairseqTask):
         update_num: int,
         ignore_grad: bool = False,
     ) -> tuple[Tensor, int, dict[str, Any]]:
+        if sample["id"].is_cpu:
+            keep_freed_memory()
         model.train()
         with self._precision(model, optimizer):
             loss, sample_size, log = criterion(model, sample)

@@ -113,7 +113,9 @@ def _may_be_same_amount(a: str, b: str) -> bool:
 
 def is_checkable(entity: Entity) -> bool:
     """Vague amounts and times, such as "hundreds" or "last week", match no particular words."""
-    return entity.type not in NUMBER_TYPES or bool(_values(entity.text) or calendar_names(entity.text))
+    return entity.type not in NUMBER_TYPES or bool(
+        _values(entity.text) or calendar_names(entity.text)
+    )
 
 
 def calendar_names(text: str) -> set[str]:

@@ -1,0 +1,76 @@
+import shlex
+from pathlib import Path
+from typing import NamedTuple
+
+import pytest
+import torch
+from hypothesis import settings
+from support.programs import PLUGIN, Run, fairseq
+from support.samples import grouped_records, save_tiny_bart, write_jsonl
+
+from fairseq_factuality.cli.main import main
+from fairseq_factuality.models.loading import import_model
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
+settings.load_profile("seeded")
+
+
+def pytest_runtest_setup(item):
+    if item.get_closest_marker("gpu") and not torch.cuda.is_available():
+        pytest.skip("needs a GPU")
+
+
+@pytest.fixture
+def cli(capsys):
+    def run(arguments, *, check=True):
+        capsys.readouterr()
+        result = Run(main(shlex.split(arguments)), *capsys.readouterr())
+        assert result.status == 0 or not check, result.err
+        return result
+
+    return run
+
+
+class Tiny(NamedTuple):
+    """A tiny model, and data binarized for it."""
+
+    transformers: Path
+    imported: Path
+    flags: str
+    records: Path
+    data: Path
+
+    def training_flags(self, save_dir, data=None):
+        return (
+            f"{data or self.data} {PLUGIN} {self.flags} --save-dir {save_dir} --dropout 0 "
+            f"--finetune-from-model {self.imported}/model.pt --optimizer adam --lr 1e-3 "
+            "--batch-size 4 --num-workers 0 --log-format json --log-interval 1 "
+            "--no-epoch-checkpoints"
+        )
+
+    def train(self, save_dir, flags, *, data=None, check=True):
+        return fairseq("train", f"{self.training_flags(save_dir, data)} --cpu {flags}", check=check)
+
+    def binarize(self, records, folder):
+        path = write_jsonl(folder.with_suffix(".jsonl"), records)
+        splits = f"--train {path} --valid {path} --test {path}"
+        assert main(shlex.split(f"binarize {splits} --model {self.imported} -o {folder}")) == 0
+        return folder
+
+
+@pytest.fixture(scope="session")
+def tiny(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("tiny")
+    original = save_tiny_bart(folder / "transformers")
+    flags = import_model(str(original), folder / "imported").architecture.flags()
+    made = Tiny(original, folder / "imported", flags, folder / "data.jsonl", folder / "data")
+    made.binarize(grouped_records(), made.data)
+    return made
+
+
+@pytest.fixture(scope="session")
+def trained(tiny, tmp_path_factory):
+    """A checkpoint from a short contrastive run."""
+    folder = tmp_path_factory.mktemp("trained")
+    tiny.train(folder, "--criterion contrastive_ce --max-epoch 2")
+    return folder / "checkpoint_best.pt"

@@ -1,0 +1,76 @@
+"""Small models and records, made on the spot."""
+
+import json
+from pathlib import Path
+
+import pytest
+import torch
+from tokenizers import ByteLevelBPETokenizer
+
+ROOT = Path(__file__).parents[2]
+SPECIALS = ["<s>", "<pad>", "</s>", "<unk>"]
+
+
+def shared_data(name):
+    path = ROOT.parent / "shared" / "data" / name
+    if not path.exists():
+        pytest.skip(f"needs the public data at {path}")
+    return path
+
+
+def read_jsonl(path):
+    return [json.loads(line) for line in Path(path).read_text(encoding="utf-8").splitlines()]
+
+
+def write_jsonl(path, rows):
+    Path(path).write_text("".join(json.dumps(row) + "\n" for row in rows))
+    return path
+
+
+def demo_records(split="train"):
+    return read_jsonl(ROOT / "demo" / f"{split}.jsonl")
+
+
+def grouped_records(count=12):
+    """Records with 0 to 2 positives and 0 to 6 negatives, in every combination that matters."""
+    records = demo_records()[:count]
+    for i, record in enumerate(records):
+        words = record["target"].split()
+        record["positives"] = [f"{lead} {record['target']}" for lead in ("Today", "So")[: i % 3]]
+        record["negatives"] = []
+        for n in range([3, 0, 6, 1][i % 4]):
+            start = len(" ".join(words[: n + 1])) + 1
+            text = " ".join([*words[: n + 1], "Zog", *words[n + 2 :]])
+            origin = "swapent" if n % 2 == 0 else "other"
+            spans = [[start, start + 3, "extrinsic"]]
+            record["negatives"].append({"text": text, "origin": origin, "spans": spans})
+    return records
+
+
+def train_bpe(size):
+    bpe = ByteLevelBPETokenizer()
+    texts = [record[key] for record in demo_records() for key in ("source", "target")]
+    bpe.train_from_iterator(texts, size, special_tokens=SPECIALS, show_progress=False)
+    return json.loads(bpe.to_str())["model"]
+
+
+def save_tiny_bart(folder, *, tokens=700, seed=0, forced_bos=0, **settings):
+    """A random Transformers BART whose outputs depend on its input."""
+    import transformers
+
+    bpe = train_bpe(tokens)
+    vocabulary = bpe["vocab"] | {"<mask>": len(bpe["vocab"])}
+    merges = [tuple(pair) for pair in bpe["merges"]]
+    transformers.BartTokenizer(vocab=vocabulary, merges=merges).save_pretrained(folder)
+    sizes = {"d_model": 32, "max_position_embeddings": 160, "init_std": 0.3}
+    for side, heads in (("encoder", 2), ("decoder", 4)):
+        sizes |= {f"{side}_layers": 2, f"{side}_ffn_dim": 48, f"{side}_attention_heads": heads}
+    torch.manual_seed(seed)
+    config = transformers.BartConfig(**{"vocab_size": len(vocabulary)} | sizes | settings)
+    model = transformers.BartForConditionalGeneration(config)
+    model.generation_config.update(
+        num_beams=3, min_length=6, max_length=22, no_repeat_ngram_size=2, length_penalty=1.5
+    )
+    model.generation_config.forced_bos_token_id = forced_bos
+    model.save_pretrained(folder)
+    return folder

@@ -2,12 +2,17 @@
 
 import argparse
 import shutil
+from functools import wraps
 from pathlib import Path
+from typing import Any
 
 import torch
-from fairseq.distributed.utils import _TensorPlaceholder
+from fairseq.distributed import utils as distributed
 from fairseq.file_io import IOPathManager, PathManager
 from fairseq.logging import meters
+from omegaconf import OmegaConf
+
+_stock_broadcast_object = distributed.broadcast_object
 
 
 def allow_plain_data_classes() -> None:
@@ -16,11 +21,19 @@ def allow_plain_data_classes() -> None:
     torch.serialization.add_safe_globals(
         [
             argparse.Namespace,
-            _TensorPlaceholder,  # stands for a tensor while a checkpoint is sent to other workers
+            distributed._TensorPlaceholder,  # stands for a tensor on its way to other workers
             *old_meters,
             *[(meter, f"fairseq.meters.{meter.__name__}") for meter in old_meters],  # before 0.10
         ]
     )
+
+
+@wraps(_stock_broadcast_object)
+def broadcast_object(obj: Any, *args: Any, **kwargs: Any) -> Any:
+    """Other workers get a checkpoint's settings as an object that the safe loader rejects."""
+    if isinstance(obj, dict) and OmegaConf.is_config(obj.get("cfg")):
+        obj = obj | {"cfg": OmegaConf.to_container(obj["cfg"], enum_to_str=True)}
+    return _stock_broadcast_object(obj, *args, **kwargs)
 
 
 def copy_atomically(src_path: str, dst_path: str, overwrite: bool = False) -> bool:
@@ -31,5 +44,6 @@ def copy_atomically(src_path: str, dst_path: str, overwrite: bool = False) -> bo
 
 def apply() -> None:
     allow_plain_data_classes()
+    distributed.broadcast_object = broadcast_object
     if IOPathManager is None:  # with iopath, a path may be remote
         PathManager.copy = staticmethod(copy_atomically)

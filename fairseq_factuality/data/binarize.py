@@ -91,7 +91,8 @@ class _SplitWriter:
 
     def _add_summaries(self, summaries: Sequence[tuple[str, Summary]]) -> None:
         encodings = self.profile.subwords.encode_with_offsets([s.text for _, s in summaries])
-        rows, scores, marks = [], [], []
+        rows: list[tuple[int, int, bool, int]] = []
+        scores, marks = [], []
         for (role, summary), encoding in zip(summaries, encodings, strict=True):
             index = self.rows["summaries"] + len(rows)
             origin = _number(self.origins, summary.origin or "")

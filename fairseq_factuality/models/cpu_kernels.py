@@ -31,7 +31,7 @@ def keep_freed_memory() -> None:
 
 
 def suits_onednn(x: Tensor) -> bool:
-    usable = _HAS_WIDE_ONEDNN and torch.backends.mkldnn.enabled
+    usable = _HAS_WIDE_ONEDNN and bool(torch.backends.mkldnn.enabled)
     return usable and x.is_cpu and x.dtype == torch.float32 and x.numel() > 0
 
 

@@ -54,18 +54,18 @@ def read_profile(name: str) -> Profile:
             raise InputError(f"{name} is a {config.model_type} model. Use a BART model.")
         tokenizer = transformers.AutoTokenizer.from_pretrained(name, trust_remote_code=False)
         settings = _generation_settings(name, transformers)
-    specials = [getattr(tokenizer, f"{role}_token_id") for role in ("bos", "pad", "eos", "unk")]
-    if specials != [BOS, PAD, EOS, UNK]:
-        raise InputError(
-            f"{name} numbers <s>, <pad>, </s> and <unk> {specials}, where fairseq needs 0 to 3. "
-            "Use a model with BART's numbering."
-        )
     # Without tokenizer files, Transformers makes one of special tokens alone. One row may be
     # missing: fine-tuned BARTs have none for <mask>.
     if not len(tokenizer.all_special_ids) < len(tokenizer) <= config.vocab_size + 1:
         raise InputError(
             f"{name} has {config.vocab_size:,} embeddings but a tokenizer of {len(tokenizer):,} "
             "tokens. Save the model's own tokenizer beside it."
+        )
+    specials = [getattr(tokenizer, f"{role}_token_id") for role in ("bos", "pad", "eos", "unk")]
+    if specials != [BOS, PAD, EOS, UNK]:
+        raise InputError(
+            f"{name} numbers <s>, <pad>, </s> and <unk> {specials}, where fairseq needs 0 to 3. "
+            "Use a model with BART's numbering."
         )
     return Profile(
         Subwords(tokenizer.backend_tokenizer.to_str()),

@@ -29,7 +29,7 @@ def subwords_beside(checkpoint: Path) -> Subwords:
     # What is not a BPE id is filler, such as madeupword0000.
     symbols = dict.fromkeys([*_FIRST_SYMBOLS, *(piece_of.get(e, e) for e in entries), _MASK])
     lines = [line for _, line in read_lines(merges_file) if not line.startswith("#version")]
-    merges = [tuple(line.split()) for line in lines if line]
+    merges = [(left, right) for left, right in map(str.split, filter(None, lines))]
     tokenizer = Tokenizer(models.BPE({symbol: i for i, symbol in enumerate(symbols)}, merges))
     tokenizer.pre_tokenizer = pre_tokenizers.ByteLevel(add_prefix_space=False)
     tokenizer.decoder = decoders.ByteLevel()

@@ -29,6 +29,8 @@ class Embedding(nn.Embedding):
 class _Stack(nn.Module):
     """What the encoder and the decoder have in common."""
 
+    layers: Any  # mypy cannot see what a ModuleList holds
+
     def _build(
         self,
         side: str,

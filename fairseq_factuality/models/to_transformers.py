@@ -1,6 +1,7 @@
 """Writes a folder that Transformers serves."""
 
 import json
+import shutil
 from pathlib import Path
 from typing import Any
 
@@ -38,6 +39,8 @@ def export_model(checkpoint: Checkpoint, output: Path) -> None:
     with atomic_folder(output, marker="generation_config.json", contents=_FILES) as folder:
         model.save_pretrained(folder)
         _save_tokenizer(profile, folder)
+        # safetensors writes a file that only its owner can read.
+        shutil.copymode(folder / "config.json", folder / "model.safetensors")
 
 
 def _generation_settings(profile: Profile) -> dict[str, Any]:

@@ -13,7 +13,7 @@ from fairseq.utils import split_paths
 from fairseq_factuality_repairs import command_line
 
 from ..criterions.base import FactualCriterion
-from ..data.store import MANIFEST_FILE
+from ..data.store import MANIFEST_FILE, BinarizedFolder
 from ..errors import InputError
 from ..generation.summarize import check_decoding
 from ..models.architecture import ARCHITECTURES, Architecture
@@ -53,6 +53,7 @@ def _after_parsing(args: Namespace) -> None:
     if getattr(args, "task", None) != TASK_NAME:
         return
     if _trains(args):
+        BinarizedFolder(Path(args.data))  # or fairseq trips over a missing folder first
         args.start_checkpoint = _checkpoint_to_train_from(args)
     elif getattr(args, "path", None):
         args.start_checkpoint = split_paths(args.path)[0]

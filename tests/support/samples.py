@@ -62,7 +62,7 @@ def save_tiny_bart(folder, *, tokens=700, seed=0, forced_bos=0, **settings):
     vocabulary = bpe["vocab"] | {"<mask>": len(bpe["vocab"])}
     merges = [tuple(pair) for pair in bpe["merges"]]
     transformers.BartTokenizer(vocab=vocabulary, merges=merges).save_pretrained(folder)
-    sizes = {"d_model": 32, "max_position_embeddings": 160, "init_std": 0.3}
+    sizes = {"d_model": 32, "max_position_embeddings": 160, "init_std": 0.2}
     for side, heads in (("encoder", 2), ("decoder", 4)):
         sizes |= {f"{side}_layers": 2, f"{side}_ffn_dim": 48, f"{side}_attention_heads": heads}
     torch.manual_seed(seed)

@@ -1,6 +1,6 @@
 """Outputs that appear whole or not at all, and never at the cost of other files."""
 
-import os
+import secrets
 import shutil
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -19,26 +19,30 @@ def refuse_overwriting(output: Path, inputs: Iterable[Path]) -> None:
 
 def _draft_beside(path: Path, suffix: str) -> Path:
     path.parent.mkdir(parents=True, exist_ok=True)
-    return path.with_name(f".{path.name}.{os.getpid()}.{suffix}")
+    return path.with_name(f".{path.name}.{secrets.token_hex(4)}.{suffix}")
 
 
 @contextmanager
-def atomic_file(path: Path) -> Iterator[TextIO]:
-    """A text file that takes the place of `path` only if the block succeeds."""
+def atomic_path(path: Path) -> Iterator[Path]:
+    """A place to write a file that takes the place of `path` only if the block succeeds."""
     if path.is_dir():
         raise InputError(f"{path} is a folder. Name a file to write.")
     if path.exists() and not path.is_file():  # a pipe or /dev/stdout must not be replaced
-        with path.open("w", encoding="utf-8", newline="\n") as stream:
-            yield stream
+        yield path
         return
     path = path.resolve()
     draft = _draft_beside(path, "partial")
     try:
-        with draft.open("w", encoding="utf-8", newline="\n") as file:
-            yield file
+        yield draft
         draft.replace(path)
     finally:
         draft.unlink(missing_ok=True)
+
+
+@contextmanager
+def atomic_file(path: Path) -> Iterator[TextIO]:
+    with atomic_path(path) as draft, draft.open("w", encoding="utf-8", newline="\n") as file:
+        yield file
 
 
 @contextmanager

@@ -13,8 +13,8 @@ def chunked(items: Iterable[T], size: int) -> Iterator[list[T]]:
         yield chunk
 
 
-def with_progress(items: Iterable[T], description: str) -> Iterable[T]:
+def with_progress(items: Iterable[T], description: str, unit: str = "articles") -> Iterable[T]:
     """Count `items` on standard error as they pass, if that is a terminal."""
     from tqdm import tqdm
 
-    return tqdm(items, desc=description, unit=" articles", disable=None, leave=False)
+    return tqdm(items, desc=description, unit=f" {unit}", disable=None, leave=False)

@@ -6,7 +6,7 @@ import pytest
 import torch
 from hypothesis import settings
 from support.programs import PLUGIN, Run, fairseq
-from support.samples import grouped_records, save_tiny_bart, write_jsonl
+from support.samples import grouped_records, marked_records, save_tiny_bart, write_jsonl
 
 from fairseq_factuality.cli.main import main
 from fairseq_factuality.models.loading import import_model
@@ -51,9 +51,9 @@ class Tiny(NamedTuple):
     def train(self, save_dir, flags, *, data=None, check=True):
         return fairseq("train", f"{self.training_flags(save_dir, data)} --cpu {flags}", check=check)
 
-    def binarize(self, records, folder):
+    def binarize(self, records, folder, flags=""):
         path = write_jsonl(folder.with_suffix(".jsonl"), records)
-        splits = f"--train {path} --valid {path} --test {path}"
+        splits = f"--train {path} --valid {path} --test {path} {flags}"
         assert main(shlex.split(f"binarize {splits} --model {self.imported} -o {folder}")) == 0
         return folder
 
@@ -66,6 +66,14 @@ def tiny(tmp_path_factory):
     made = Tiny(original, folder / "imported", flags, folder / "data.jsonl", folder / "data")
     made.binarize(grouped_records(), made.data)
     return made
+
+
+@pytest.fixture(scope="session")
+def marked(tiny, tmp_path_factory):
+    """The tiny model, with data that suits every criterion."""
+    folder = tmp_path_factory.mktemp("marked") / "data"
+    data = tiny.binarize(marked_records(), folder, "--mark-entities")
+    return tiny._replace(data=data, records=data.with_suffix(".jsonl"))
 
 
 @pytest.fixture(scope="session")

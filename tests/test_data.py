@@ -10,12 +10,17 @@ from hypothesis import strategies as st
 from support.samples import grouped_records, write_jsonl
 from support.training import set_up
 
+from fairseq_factuality.corpus.record import Span
+from fairseq_factuality.data.marks import LABEL_BITS, STARTS_MARKED_WORD, token_marks
 from fairseq_factuality.data.packing import pack, pack_padded, pad, unpad
-from fairseq_factuality.data.selection import Limits, Needs, Selection
-from fairseq_factuality.data.store import MARK_BITS, NEGATIVE, POSITIVE, TARGET, BinarizedFolder
+from fairseq_factuality.data.selection import Limits, Needs, Selection, pools_of
+from fairseq_factuality.data.store import NEGATIVE, POSITIVE, TARGET, BinarizedFolder
 from fairseq_factuality.errors import InputError
 
-EVERYTHING = Needs(positives=True, negatives=True, second_view=True)
+
+def everything(split):
+    pools = pools_of(split, TARGET, POSITIVE, NEGATIVE)
+    return Needs(pools, second_view=True, drops_lone_pairs=True)
 
 
 @given(st.lists(st.lists(st.integers(2, 99), min_size=1, max_size=6), min_size=1, max_size=5))
@@ -48,13 +53,21 @@ def test_the_folder_holds_every_summary_with_its_marks_and_scores(tiny, tmp_path
     assert [decode(split.summary_tokens(i)) for i in range(5)] == ["a", text, "c", "c", "d"]
     assert split.summaries["checked"].tolist() == [0, 1, 1, 0, 0]
     tokens, marks = np.array(split.summary_tokens(1)), np.array(split.summary_marks(1))
-    assert decode(tokens[marks == MARK_BITS["extrinsic"]].tolist()) == "£1.5m"
-    assert decode(tokens[marks == MARK_BITS["intrinsic"]].tolist()) == "Zoë"
+    assert decode(tokens[marks & LABEL_BITS["extrinsic"] > 0].tolist()) == "£1.5m"
+    assert decode(tokens[marks & LABEL_BITS["intrinsic"] > 0].tolist()) == "Zoë"
     np.testing.assert_equal(split.scores("nli"), [np.nan] * 4 + [0.5])
     assert (
         split.description["counts"]["negatives equal to the reference or a positive, left out"] == 1
     )
     assert "tables" not in vars(pickle.loads(pickle.dumps(split)))
+
+
+def test_a_span_marks_whole_words_and_their_first_subwords():
+    text, offsets = "in New Haven, too", [(0, 2), (2, 6), (6, 9), (9, 12), (12, 13), (13, 17)]
+    inner, first = LABEL_BITS["extrinsic"], LABEL_BITS["extrinsic"] | STARTS_MARKED_WORD
+    for start, end in ((3, 12), (4, 8), (2, 12)):
+        marks = token_marks(text, offsets, [Span(start, end, "extrinsic")])
+        assert marks == [0, first, first, inner, 0, 0]
 
 
 def test_binarize_replaces_only_its_own_output(cli, tiny, tmp_path):
@@ -87,7 +100,7 @@ def test_a_damaged_or_newer_folder_is_refused(tiny, tmp_path):
 
 def test_groups(tiny):
     split = BinarizedFolder(tiny.data).split("train")
-    selection = Selection(split, EVERYTHING, Limits(negatives=2), seed=1)
+    selection = Selection(split, everything(split), Limits(negatives=2), seed=1)
     roles = [[role for role, _ in selection.group(article, 1)] for article in range(6)]
     t, p, n = TARGET, POSITIVE, NEGATIVE
     # Stored positives and negatives: 0+3, 1+0, 2+6, 0+1, 1+3, 2+0.
@@ -100,7 +113,7 @@ def test_negatives_follow_the_seed_the_epoch_and_the_origins(tiny):
     split = BinarizedFolder(tiny.data).split("train")
 
     def drawn(seed, epoch, origins=None):
-        selection = Selection(split, EVERYTHING, Limits(5, 2, origins), seed)
+        selection = Selection(split, everything(split), Limits(5, 2, 5, origins), seed)
         return [i for a in range(12) for role, i in selection.group(a, epoch) if role == NEGATIVE]
 
     assert drawn(1, 1) == drawn(1, 1)

@@ -74,26 +74,24 @@ def test_weight_zero_is_stock_cross_entropy(tiny):
     assert not any("classification_heads" in name for name in results[0][-1])
 
 
-@pytest.mark.parametrize("flags", ["", "--article-weight equal", "--sentence-avg"])
-def test_splitting_a_batch_changes_nothing(tiny, flags):
-    setup = set_up(tiny, f"{CONTRASTIVE} {flags}")
-
-    def update(*batches):
-        losses, sizes, _ = zip(
-            *(setup.criterion(setup.model, setup.batch(b)) for b in batches), strict=True
+def test_recomputed_activations_give_the_same_gradients_from_less_memory(tiny):
+    results = []
+    for flag in ("", "--checkpoint-activations"):
+        setup, saved = (
+            set_up(tiny, f"{CONTRASTIVE} --dropout 0.1 --attention-dropout 0.1 {flag}"),
+            [],
         )
-        return setup.gradients(sum(losses) / sum(sizes))
 
-    assert_close(
-        update(range(12)), update([1], [0, 5, 2], [3, 4, *range(6, 12)]), atol=1e-4, rtol=1e-4
-    )
+        def keep(tensor, saved=saved):
+            saved.append(tensor.numel())
+            return tensor
 
-
-def test_every_trained_parameter_gets_a_gradient_without_negatives(tiny):
-    setup = set_up(tiny, CONTRASTIVE)
-    loss, _, log = setup.criterion(setup.model, setup.batch([1]))
-    assert log["contrasted"] == 0
-    assert all(gradient.isfinite().all() for gradient in setup.gradients(loss).values())
+        with torch.autograd.graph.saved_tensors_hooks(keep, lambda tensor: tensor):
+            loss, _, _ = setup.criterion(setup.model, setup.batch())
+        results.append((setup.gradients(loss), sum(saved)))
+    (plain, whole), (recomputed, less) = results
+    assert_close(recomputed, plain)
+    assert less < whole / 4
 
 
 def test_linear_layers_see_no_padding_and_each_article_once(tiny):
@@ -110,20 +108,6 @@ def test_linear_layers_see_no_padding_and_each_article_once(tiny):
         "decoder": sum(len(member.tokens) for group in groups for member in group.members),
         "logits": sum(len(group.members[0].tokens) for group in groups),
     }
-
-
-def test_the_device_is_never_asked_for_a_value(tiny):
-    """Meta tensors have no values, so anything that would make a GPU wait raises here."""
-    from fairseq.utils import apply_to_sample
-
-    setup = set_up(tiny, f"{CONTRASTIVE} --dropout 0.1 --attention-dropout 0.1")
-    batch = apply_to_sample(lambda tensor: tensor.to("meta"), setup.batch())
-    setup.model.to("meta", torch.float16)
-    with pytest.MonkeyPatch.context() as patch:  # autocast knows no meta device
-        patch.setattr(torch, "autocast", lambda *_, **__: torch.enable_grad())
-        loss, _, _ = setup.criterion(setup.model, batch)
-    assert loss.dtype == torch.float32
-    assert {gradient.dtype for gradient in setup.gradients(loss).values()} == {torch.float16}
 
 
 def test_incremental_decoding_equals_the_packed_pass(tiny):

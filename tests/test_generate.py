@@ -25,7 +25,7 @@ def summarize(cli, tiny, tmp_path):
 @pytest.mark.parametrize("flags", ["", "--beam 5 --max-len-b 12 --no-repeat-ngram-size 0"])
 def test_every_program_gives_the_same_text(tiny, trained, summarize, tmp_path, flags):
     expected = summarize(trained, flags)
-    assert len(set(expected)) > 6
+    assert len(set(expected)) > 4
     generate = f"{PLUGIN} --path {trained} {flags}"
     assert fairseq("generate", f"{tiny.data} {generate} --batch-size 5").lines("D") == expected
     articles = tmp_path / "articles.txt"

@@ -37,9 +37,9 @@ def add_augment(commands: Commands) -> None:
 
 
 def _augment(args: Namespace) -> None:
-    refuse_overwriting(args.output, [args.records, *(path for _, path in args.terms)])
-    check_records(args.records)
     options = StrategyOptions(args.seed, entity_finder(args))
+    refuse_overwriting(args.output, [args.records, *(p for _, p in options.entities.term_files)])
+    check_records(args.records)
     strategies = [build_strategy(name, options) for name in args.strategy]
     counts: Counter[str] = Counter()
     records = with_progress(augment(read_records(args.records), strategies, counts), "augment")

@@ -6,7 +6,7 @@ from collections.abc import Callable, Collection, Mapping
 from pathlib import Path
 from typing import Any
 
-from ..text.entities import DEFAULT_PIPELINE, EntityFinder
+from ..text.entities import DEFAULT_PIPELINE, EntityFinder, parse_term_file
 
 Commands = Any  # argparse keeps the type of `add_subparsers` private
 MODEL_HELP = "a hub name, a Transformers folder, an imported or fairseq folder, or a checkpoint"
@@ -43,13 +43,6 @@ def at_least(minimum: int) -> Callable[[str], int]:
     return whole_number
 
 
-def _term_file(value: str) -> tuple[str, Path]:
-    type_, separator, path = value.partition("=")
-    if not (type_ and separator and path):
-        raise ArgumentTypeError("write TYPE=FILE, such as DRUG=drugs.txt")
-    return type_, Path(path)
-
-
 def add_entity_options(parser: ArgumentParser) -> None:
     group = parser.add_argument_group("finding entities")
     group.add_argument(
@@ -64,7 +57,6 @@ def add_entity_options(parser: ArgumentParser) -> None:
     )
     group.add_argument(
         "--terms",
-        type=_term_file,
         action="append",
         default=[],
         metavar="TYPE=FILE",
@@ -73,7 +65,20 @@ def add_entity_options(parser: ArgumentParser) -> None:
 
 
 def entity_finder(args: Namespace) -> EntityFinder:
-    return EntityFinder(args.spacy_model, args.entity_types, args.terms)
+    return EntityFinder(args.spacy_model, args.entity_types, [*map(parse_term_file, args.terms)])
+
+
+def add_device_options(parser: ArgumentParser) -> None:
+    group = parser.add_argument_group("device (default: a GPU if there is one, in fp32)")
+    group.add_argument("--cpu", action="store_true", help="use the CPU even if there is a GPU")
+    precision = group.add_mutually_exclusive_group()
+    precision.add_argument("--fp16", action="store_true", help="run in fp16, on a GPU")
+    precision.add_argument("--bf16", action="store_true", help="run in bf16, on a CPU or GPU")
+
+
+def device_choice(args: Namespace) -> tuple[str | None, str]:
+    """The device, if the user chose one, and the precision."""
+    return "cpu" if args.cpu else None, "fp16" if args.fp16 else "bf16" if args.bf16 else "fp32"
 
 
 def report(headline: str, counts: Mapping[str, int] | None = None) -> None:

@@ -15,6 +15,7 @@ _COMMANDS = (
     data.add_import_data,
     augment.add_augment,
     data.add_binarize,
+    data.add_store_likelihoods,
     summarize.add_summarize,
     score.add_score,
     models.add_export_model,

@@ -9,7 +9,16 @@ from ..corpus.lines import write_objects
 from ..corpus.reader import check_records, read_records
 from ..files import refuse_overwriting
 from ..streams import with_progress
-from .common import MODEL_HELP, Commands, add_output, at_least, command, report
+from .common import (
+    MODEL_HELP,
+    Commands,
+    add_device_options,
+    add_output,
+    at_least,
+    command,
+    device_choice,
+    report,
+)
 
 
 def add_summarize(commands: Commands) -> None:
@@ -18,17 +27,13 @@ def add_summarize(commands: Commands) -> None:
     parser.add_argument("--model", required=True, help=MODEL_HELP)
     add_output(parser, "the JSONL summaries")
     _add_decoding_options(parser)
-    speed = parser.add_argument_group("speed")
-    speed.add_argument(
+    parser.add_argument(
         "--max-tokens",
         type=at_least(1),
         default=12_000,
         help="article tokens in a batch (default: %(default)s)",
     )
-    speed.add_argument("--cpu", action="store_true", help="use the CPU even if there is a GPU")
-    precision = speed.add_mutually_exclusive_group()
-    precision.add_argument("--fp16", action="store_true", help="decode in fp16, on a GPU")
-    precision.add_argument("--bf16", action="store_true", help="decode in bf16, on a CPU or GPU")
+    add_device_options(parser)
 
 
 def _add_decoding_options(parser: ArgumentParser) -> None:
@@ -46,8 +51,7 @@ def _summarize(args: Namespace) -> None:
 
     refuse_overwriting(args.output, [args.records, Path(args.model)])
     check_records(args.records)
-    precision = "fp16" if args.fp16 else "bf16" if args.bf16 else "fp32"
-    model = load_model(args.model, "cpu" if args.cpu else None, precision)
+    model = load_model(args.model, *device_choice(args))
     saved = model.profile.decoding
     given = {f.name: value for f in fields(saved) if (value := getattr(args, f.name)) is not None}
     counts: Counter[str] = Counter()

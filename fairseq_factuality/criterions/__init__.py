@@ -1,3 +1,10 @@
 """Thin fairseq adapters over `objectives`. Importing a module registers its criterion."""
 
-from . import contrastive_ce  # noqa: F401
+from . import (  # noqa: F401
+    contrastive_ce,
+    gold_factual,
+    masked_ce,
+    mscl,
+    preference,
+    unlikelihood,
+)

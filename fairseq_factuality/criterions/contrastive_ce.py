@@ -1,38 +1,32 @@
 """CLIFF: cross-entropy on the reference, plus a contrast of positives with negatives."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any, ClassVar
 
-import torch
 from fairseq.criterions import register_criterion
 from fairseq.dataclass import ChoiceEnum
 from torch import Tensor
 
+from ..data.marks import IN_ENTITY
 from ..data.packing import pad
-from ..data.selection import Needs, Selection
-from ..data.store import NEGATIVE
-from ..errors import InputError
+from ..data.selection import Needs, Selection, pools_of
+from ..data.store import NEGATIVE, POSITIVE, TARGET, Split
 from ..objectives import contrastive
-from .base import CriterionConfig, FactualCriterion, Log, Sample
+from ..objectives.tokens import sum_by
+from .base import CriterionConfig, FactualCriterion, Result, Sample, flag, require
 
-ArticleWeight: Any = ChoiceEnum(["tokens", "equal"])
+Pooling: Any = ChoiceEnum(["all", "entity", "last"])
 
 
 @dataclass
 class ContrastiveConfig(CriterionConfig):
-    contrastive_weight: float = field(
-        default=1.0, metadata={"help": "weight of the contrastive term; 0 is plain cross-entropy"}
-    )
-    contrastive_temperature: float = field(
-        default=1.0, metadata={"help": "divides the cosine similarities"}
-    )
-    article_weight: ArticleWeight = field(
-        default="tokens",
-        metadata={"help": "an article weighs as its reference's tokens, or all weigh the same"},
-    )
-    no_second_view: bool = field(
-        default=False,
-        metadata={"help": "do not repeat a reference under dropout when it is the only positive"},
+    contrastive_weight: float = flag(1.0, "weight of the contrast; 0 is plain cross-entropy")
+    contrastive_temperature: float = flag(1.0, "divides the cosine similarities")
+    contrastive_pooling: Pooling = flag("all", "the tokens whose states represent a summary")
+    no_projection: bool = flag(False, "compare the decoder's states directly, without the MLP")
+    in_batch_negatives: bool = flag(False, "also contrast with the other articles' positives")
+    no_second_view: bool = flag(
+        False, "do not repeat a reference under dropout when it is the only positive"
     )
 
 
@@ -48,57 +42,69 @@ class ContrastiveCriterion(FactualCriterion):
 
     def __init__(self, cfg: ContrastiveConfig, task: Any) -> None:
         super().__init__(cfg, task)
-        if cfg.contrastive_weight < 0 or cfg.contrastive_temperature <= 0:
-            raise InputError(
-                "--contrastive-weight is negative or --contrastive-temperature is not positive. "
-                "The paper uses 1 for both."
-            )
-        self.contrasts = self.uses_projection = cfg.contrastive_weight > 0
-        if self.contrasts:
-            self.needs = Needs(positives=True, negatives=True, second_view=not cfg.no_second_view)
+        require(
+            cfg.contrastive_weight >= 0 and cfg.contrastive_temperature > 0,
+            "--contrastive-weight is negative or --contrastive-temperature is not positive. "
+            "The paper uses 1 for both.",
+        )
+        self.contrasts = cfg.contrastive_weight > 0
+        self.uses_projection = self.contrasts and not cfg.no_projection
+
+    def needs(self, split: Split) -> Needs:
+        if not self.contrasts:
+            return super().needs(split)
+        require(
+            self.cfg.contrastive_pooling != "entity" or split.has_entity_marks,
+            f"{split} does not say which tokens are entities. Binarize again with --mark-entities.",
+        )
+        return Needs(
+            pools_of(split, TARGET, POSITIVE, NEGATIVE),
+            second_view=not self.cfg.no_second_view,
+            drops_lone_pairs=not self.cfg.in_batch_negatives,
+        )
 
     def check_training_data(self, selection: Selection) -> None:
-        if self.contrasts and not selection.has_contrast.any():
+        if not self.contrasts:
+            return
+        contrasted = (selection.counts[POSITIVE] > 0) | selection.second_views
+        if not self.cfg.in_batch_negatives:
             selection.require_negatives()
-            raise InputError(
-                "no article with negatives has a second positive, so nothing would be contrasted. "
-                "Add positives, or drop --no-second-view."
-            )
-
-    def forward(self, model: Any, sample: Sample, reduce: bool = True) -> tuple[Tensor, int, Log]:
-        references, articles = sample["reference_tokens"], sample["nsentences"]
-        logits, output = model(
-            **sample["net_input"], logits_at=references, project=self.uses_projection
+            contrasted &= selection.counts[NEGATIVE] > 0
+        require(
+            bool(contrasted.any()),
+            "no article with negatives has a second positive, so nothing would be contrasted. "
+            "Add positives, or drop --no-second-view.",
         )
-        smoothed, nll = self.cross_entropy(logits, sample["tokens"]["target"][references])
-        article = sample["summaries"]["article"][sample["tokens"]["summary"][references]]
-        losses = contrastive.sum_by_article(smoothed, article, articles)
-        lengths = contrastive.sum_by_article(torch.ones_like(smoothed), article, articles)
+
+    def forward(self, model: Any, sample: Sample, reduce: bool = True) -> Result:
+        references, _, output = self.run(model, sample)
+        smoothed, nll = self.cross_entropy(references)
         sums = {"ce_loss": smoothed.sum(), "nll_loss": nll.sum()}
-        if self.contrasts:
-            terms, contrast_sums = self._contrast(output["projected"], sample)
-            losses = losses + self.cfg.contrastive_weight * lengths * terms
-            sums |= contrast_sums
-        if self.cfg.article_weight == "equal":
-            return self.result(sample, (losses / lengths).sum(), articles, **sums)
-        size = articles if self.cfg.sentence_avg else sample["ntokens"]
-        return self.result(sample, losses.sum(), size, **sums)
+        if not self.contrasts:
+            return self.weigh_articles(sample, references, smoothed, **sums)
+        projected = output["projected"]
+        terms, more = self._contrast(output["states"] if projected is None else projected, sample)
+        per_token = self.cfg.contrastive_weight * terms
+        return self.weigh_articles(sample, references, smoothed, per_token=per_token, **sums | more)
 
     def _contrast(self, states: Tensor, sample: Sample) -> tuple[Tensor, dict[str, Tensor]]:
         """Each article's contrastive term, and the sums to log."""
-        summaries, articles = sample["summaries"], sample["nsentences"]
-        padded = pad(states, sample["net_input"]["packed"]["summaries"]["grid"])
-        # As in the authors' BART code, the state that predicts EOS is left out.
-        pooled = (
-            torch.arange(padded.size(1), device=padded.device) < summaries["length"][:, None] - 1
+        cfg, summaries, articles = self.cfg, sample["summaries"], sample["nsentences"]
+        grid, article = sample["net_input"]["packed"]["summaries"]["grid"], summaries["article"]
+        in_entity = pad(sample["marks"] & IN_ENTITY > 0, grid)
+        pooled = contrastive.pooling_mask(
+            str(cfg.contrastive_pooling), summaries["length"], in_entity
         )
-        similarities = contrastive.cosine_similarities(contrastive.mean_pool(padded, pooled))
-        pairs = contrastive.summary_pairs(summaries["article"], summaries["role"] != NEGATIVE)
+        vectors = contrastive.mean_pool(pad(states, grid), pooled)
+        similarities = contrastive.cosine_similarities(vectors)
+        pairs = contrastive.summary_pairs(
+            article, summaries["role"] != NEGATIVE, in_batch=cfg.in_batch_negatives
+        )
         terms = contrastive.contrastive_loss(
-            similarities, pairs, summaries["article"], articles, self.cfg.contrastive_temperature
+            similarities, pairs, article, articles, cfg.contrastive_temperature
         )
         has_both = (pairs.positive.any(dim=1) & pairs.negative.any(dim=1)).long()
-        contrasted = contrastive.sum_by_article(has_both, summaries["article"], articles) > 0
+        contrasted = sum_by(has_both, article, articles) > 0
         return terms, {
             "contrastive_loss": (terms * contrasted).sum(),
             "contrasted": contrasted.sum(),

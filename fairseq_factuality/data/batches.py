@@ -1,9 +1,9 @@
 """Turns groups of summaries into the batch that models and criterions read."""
 
-from collections.abc import Sequence
-from itertools import chain
+from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
+import numpy as np
 import torch
 
 from ..text.subwords import PAD
@@ -12,10 +12,14 @@ from .store import TARGET
 
 
 class Member(NamedTuple):
-    """One summary of a group."""
+    """One summary of a group. Arrays have an entry for each of its tokens."""
 
     role: int
     tokens: list[int]  # what the decoder should write, EOS included
+    marks: np.ndarray
+    scored: np.ndarray  # true where a loss reads the logits
+    likelihoods: np.ndarray | None
+    columns: Mapping[str, float]
 
 
 class Group(NamedTuple):
@@ -28,7 +32,9 @@ def collate(groups: Sequence[Group], start_token: int) -> dict[str, Any]:
     """A fairseq batch, whose stock fields hold the references and nothing else.
 
     `net_input["packed"]` is what the model really reads. `summaries` has an entry for each of its
-    summaries, and `tokens` one for each of their tokens.
+    summaries, `marks` one for each of their tokens, and `scored` one for each token whose logits
+    are read: first the `ntokens` of the references, then the others. Real numbers are float64,
+    because fairseq's --fp16 halves every float32 tensor in a batch.
     """
     if not groups:
         return {}
@@ -39,6 +45,7 @@ def collate(groups: Sequence[Group], start_token: int) -> dict[str, Any]:
         "net_input": {
             "src_tokens": _padded(pack([group.article for group in groups])),
             "src_lengths": torch.tensor([len(group.article) for group in groups]),
+            "prev_output_tokens": None,
         },
     }
     if all(group.members for group in groups):
@@ -50,28 +57,39 @@ def _add_summaries(batch: dict[str, Any], groups: Sequence[Group], start_token: 
     def decoder_input(member: Member) -> list[int]:
         return [start_token, *member.tokens[:-1]]
 
+    def per_token(name: str) -> torch.Tensor:
+        return torch.from_numpy(np.concatenate([getattr(member, name) for member in members]))
+
     members = [member for group in groups for member in group.members]
     references = [member for member in members if member.role == TARGET]
-    roles = torch.tensor([member.role for member in members])
-    lengths = torch.tensor([len(member.tokens) for member in members])
     batch["ntokens"] = sum(len(reference.tokens) for reference in references)
-    batch["target"] = _padded(pack([reference.tokens for reference in references]))
-    batch["net_input"]["prev_output_tokens"] = _padded(pack([*map(decoder_input, references)]))
+    if len(references) == len(groups):
+        batch["target"] = _padded(pack([reference.tokens for reference in references]))
+        batch["net_input"]["prev_output_tokens"] = _padded(pack([*map(decoder_input, references)]))
     batch["net_input"]["packed"] = pack_groups(
         [group.article for group in groups],
         [[decoder_input(member) for member in group.members] for group in groups],
     )
-    batch["summaries"] = {
+    summaries = batch["summaries"] = {
         "article": torch.repeat_interleave(torch.tensor([len(g.members) for g in groups])),
-        "role": roles,
-        "length": lengths,
+        "role": torch.tensor([member.role for member in members]),
+        "length": torch.tensor([len(member.tokens) for member in members]),
     }
-    summary_of_token = torch.repeat_interleave(lengths)
-    batch["tokens"] = {
-        "target": torch.tensor(list(chain.from_iterable(member.tokens for member in members))),
-        "summary": summary_of_token,
+    for name in members[0].columns:
+        summaries[name] = torch.tensor([m.columns[name] for m in members], dtype=torch.float64)
+    batch["marks"] = per_token("marks")
+    summary = torch.repeat_interleave(summaries["length"])
+    index = per_token("scored").nonzero().squeeze(1)
+    index = index[(summaries["role"][summary[index]] != TARGET).argsort(stable=True)]
+    batch["scored"] = {
+        "index": index,
+        "target": per_token("tokens")[index],
+        "marks": batch["marks"][index],
+        "summary": summary[index],
+        "article": summaries["article"][summary[index]],
     }
-    batch["reference_tokens"] = (roles[summary_of_token] == TARGET).nonzero().squeeze(1)
+    if members[0].likelihoods is not None:
+        batch["scored"]["likelihood"] = per_token("likelihoods")[index].double()
 
 
 def _padded(packed: Packed) -> torch.Tensor:

@@ -2,7 +2,9 @@
 
 import logging
 from collections.abc import Iterable, Iterator, Sequence
-from typing import Any
+from functools import cached_property
+from pathlib import Path
+from typing import Any, NamedTuple
 
 import numpy as np
 from fairseq.data import FairseqDataset
@@ -11,8 +13,24 @@ from ..errors import InputError
 from ..text.profile import Profile
 from .batches import Group, Member, collate
 from .selection import Selection
+from .store import TARGET
 
 logger = logging.getLogger(__name__)
+
+
+class Lengths(NamedTuple):
+    """The most tokens of an article and of a summary, BOS and EOS included."""
+
+    source: int
+    summary: int
+
+    @classmethod
+    def within(cls, profile: Profile, source: int | None, summary: int | None) -> "Lengths":
+        """The user's limits, or else the model's."""
+        asked = [profile.positions if limit is None else limit for limit in (source, summary)]
+        if min(asked) < 3:
+            raise InputError("a --max-*-positions flag leaves no room for text. Give 3 or more.")
+        return cls(*(min(limit, profile.positions) for limit in asked))
 
 
 class _LengthBatchedDataset(FairseqDataset):
@@ -72,26 +90,31 @@ class ArticleDataset(_LengthBatchedDataset):
 
 
 class GroupDataset(_LengthBatchedDataset):
+    """An article whose group is empty is left out, unless the dataset is `for_decoding`."""
+
     def __init__(
         self,
         selection: Selection,
         profile: Profile,
+        lengths: Lengths,
         *,
-        max_source: int,
-        max_summary: int,
         max_batch_summaries: int,
-        resample: bool,
+        resample: bool = False,
+        for_decoding: bool = False,
+        likelihoods: Path | None = None,
     ) -> None:
         self.selection, self.split, self.profile = selection, selection.split, profile
-        self.max_source, self.max_summary = max_source, max_summary
+        self.max_source, self.max_summary = max_source, max_summary = lengths
         self.max_batch_summaries, self.resample = max_batch_summaries, resample
+        self.likelihoods = likelihoods
+        self.used = (selection.sizes > 0) | for_decoding
         self.epoch = 1
         self._group_sizes = selection.sizes
         if self._group_sizes.max() > max_batch_summaries:
             raise InputError(
                 f"an article has {self._group_sizes.max()} summaries to decode, more than "
                 f"--max-batch-summaries {max_batch_summaries}. Raise that, or lower "
-                "--negatives-per-article and --positives-per-article."
+                "the --*-per-article flags."
             )
         sources = self.split.articles["length"].astype(np.int64) + profile.source_overhead
         summaries = self.split.summaries["length"].astype(np.int64) + profile.summary_overhead
@@ -118,12 +141,38 @@ class GroupDataset(_LengthBatchedDataset):
         return Group(int(index), article, members)
 
     def _member(self, role: int, summary: int) -> Member:
-        tokens = self.split.summary_tokens(summary)
-        return Member(role, self.profile.frame_summary(tokens, self.max_summary))
+        needs, bos = self.selection.needs, int(self.profile.target_bos)
+        tokens = self.profile.frame_summary(self.split.summary_tokens(summary), self.max_summary)
+        marks = np.zeros(len(tokens), np.uint8)
+        marks[bos:-1] = self.split.summary_marks(summary)[: len(tokens) - 1 - bos]
+        scored = np.full(len(tokens), role == TARGET or needs.all_logits)
+        if role != TARGET:
+            scored[:bos] = False  # forced in decoding, so it is nothing to reward or penalize
+            if needs.only_marked and self.split.is_checked[summary]:
+                scored &= marks & needs.only_marked > 0
+                end = np.flatnonzero(scored).max(initial=0) + 1  # no loss reads a later state
+                tokens, marks, scored = tokens[:end], marks[:end], scored[:end]
+        likelihoods = None
+        if self.likelihoods:
+            stored = self._stored[self.split.likelihood_starts[summary] :][: len(tokens) - bos]
+            likelihoods = np.concatenate([np.zeros(bos), stored])
+        columns = {name: values[summary] for name, values in needs.columns.items()}
+        return Member(role, tokens, marks, scored, likelihoods, columns)
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if name != "_stored"}
+
+    @cached_property
+    def _stored(self) -> np.ndarray:
+        return np.load(str(self.likelihoods), mmap_mode="r")
+
+    def collater(self, samples: Sequence[Group]) -> dict[str, Any]:
+        return super().collater(samples) | {"split": self.split.name} if samples else {}
 
     def ordered_indices(self) -> np.ndarray:
-        # fairseq seeds NumPy's global generator around this call.
-        indices = np.random.permutation(len(self)) if self.resample else np.arange(len(self))
+        indices = np.flatnonzero(self.used)
+        if self.resample:  # fairseq seeds NumPy's global generator around this call
+            indices = np.random.permutation(indices)
         return indices[
             np.lexsort((self._reference_lengths[indices], self._source_lengths[indices]))
         ]

@@ -1,21 +1,32 @@
 """Which of an article's summaries go into its group, in each epoch."""
 
-from collections.abc import Collection
-from dataclasses import dataclass
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, field
 
 import numpy as np
 
 from ..errors import InputError
-from .store import NEGATIVE, POSITIVE, TARGET, Split
+from .store import ANNOTATED, NEGATIVE, POSITIVE, TARGET, Split
 
 
 @dataclass(frozen=True)
 class Needs:
-    """The summaries that a criterion reads. The default is the reference alone."""
+    """What a criterion reads of a split. Arrays have an entry for each stored summary."""
 
-    positives: bool = False
-    negatives: bool = False
+    # For each role in a group, the stored summaries that may fill it.
+    pools: Mapping[int, np.ndarray]
+    requires_reference: bool = True  # an article without one is left out
     second_view: bool = False  # the reference again, for an article with no other positive
+    drops_lone_pairs: bool = False  # two positives and nothing else have no contrast
+    all_logits: bool = False  # for every summary, not just the reference
+    only_marked: int = 0  # if set, a checked summary needs logits only at tokens with these marks
+    likelihoods: bool = False  # each token's stored log-probability under the reference model
+    columns: Mapping[str, np.ndarray] = field(default_factory=dict)  # passed on to the batch
+
+
+def pools_of(split: Split, *roles: int) -> dict[int, np.ndarray]:
+    """Summaries in the roles that they were stored with."""
+    return {role: split.has_role(role) for role in roles}
 
 
 @dataclass(frozen=True)
@@ -24,6 +35,7 @@ class Limits:
 
     positives: int = 5
     negatives: int = 5
+    annotated: int = 5
     negative_origins: Collection[str] | None = None
 
 
@@ -31,49 +43,55 @@ class Selection:
     """Group sizes are the same in every epoch, so batches are too. Only the draw changes."""
 
     def __init__(self, split: Split, needs: Needs, limits: Limits, seed: int) -> None:
-        self.split, self.seed = split, seed
-        role = split.summaries["role"]
-        self._eligible = {
-            TARGET: role == TARGET,
-            POSITIVE: (role == POSITIVE) & needs.positives,
-            NEGATIVE: (role == NEGATIVE) & needs.negatives & self._from(limits.negative_origins),
+        self.split, self.needs, self.seed = split, needs, seed
+        allowed = ~split.has_role(NEGATIVE) | self._from(limits.negative_origins)
+        self.pools = {role: pool & allowed for role, pool in sorted(needs.pools.items())}
+        most = {
+            TARGET: 1,
+            POSITIVE: limits.positives,
+            NEGATIVE: limits.negatives,
+            ANNOTATED: limits.annotated,
         }
-        available = {role: self._per_article(mask) for role, mask in self._eligible.items()}
-        positives = np.minimum(available[POSITIVE], limits.positives)
-        negatives = np.minimum(available[NEGATIVE], limits.negatives)
-        # With nothing to contrast them with, two positives have a loss of zero.
-        positives[positives + negatives < 2] = 0
-        self.counts = {TARGET: available[TARGET], POSITIVE: positives, NEGATIVE: negatives}
-        self._second_view = (positives == 0) & (negatives > 0) & needs.second_view
+        usable = self._per_article(split.has_role(TARGET)) | (not needs.requires_reference)
+        self.counts = {role: np.zeros_like(usable) for role in most} | {
+            role: np.minimum(self._per_article(pool), most[role]) * usable
+            for role, pool in self.pools.items()
+        }
+        positives, negatives = self.counts[POSITIVE], self.counts[NEGATIVE]
+        self.second_views = (positives == 0) & (usable > 0) & needs.second_view
+        if needs.drops_lone_pairs:
+            positives[positives + negatives < 2] = 0
+            self.second_views &= negatives > 0
 
     @property
     def sizes(self) -> np.ndarray:
         """The number of summaries in each article's group."""
-        return sum(self.counts.values(), self._second_view.astype(np.int64))
+        return sum(self.counts.values(), self.second_views.astype(np.int64))
 
     @property
-    def has_contrast(self) -> np.ndarray:
-        return ((self.counts[POSITIVE] > 0) | self._second_view) & (self.counts[NEGATIVE] > 0)
+    def eligible(self) -> np.ndarray:
+        """The stored summaries that some epoch may draw."""
+        return np.any(list(self.pools.values()), axis=0)
 
     def require_negatives(self) -> None:
         if not self.counts[NEGATIVE].any():
             raise InputError(
-                f"the {self.split.name} split of {self.split.folder} gives no negatives. Add some "
-                "with `fairseq-factuality augment --strategy swapent` and binarize again, or use "
-                "--criterion label_smoothed_cross_entropy."
+                f"{self.split} gives no negatives. Add some with `fairseq-factuality augment "
+                "--strategy swapent` and binarize again, or use --criterion "
+                "label_smoothed_cross_entropy."
             )
 
     def group(self, article: int, epoch: int) -> list[tuple[int, int]]:
         """The role and index of each chosen summary, the reference first."""
         first, end = self.split.first_summary[article : article + 2]
         chosen = []
-        for role, eligible in self._eligible.items():
-            indices, count = first + np.flatnonzero(eligible[first:end]), self.counts[role][article]
+        for role, pool in self.pools.items():
+            indices, count = first + np.flatnonzero(pool[first:end]), self.counts[role][article]
             if count < len(indices):
                 random = np.random.default_rng([self.seed, epoch, article, role])
                 indices = random.choice(indices, count, replace=False)
             chosen += [(role, index) for index in indices.tolist()]
-        if self._second_view[article]:
+        if self.second_views[article]:
             chosen.insert(1, (POSITIVE, int(first)))
         return chosen
 
@@ -89,11 +107,11 @@ class Selection:
 
 
 def check_negative_origins(split: Split, wanted: Collection[str]) -> None:
-    numbers = np.unique(split.summaries["origin"][split.summaries["role"] == NEGATIVE])
+    numbers = np.unique(split.summaries["origin"][split.has_role(NEGATIVE)])
     present = sorted(split.origins[number] for number in numbers)
     if unknown := sorted(set(wanted) - set(present)):
         raise InputError(
-            f"--negatives names {', '.join(unknown)}, but the {split.name} split of {split.folder} "
-            f"has negatives only from {present}. Choose among those, or add the strategy with "
-            "`fairseq-factuality augment` and binarize again."
+            f"--negatives names {', '.join(unknown)}, but {split} has negatives only from "
+            f"{present}. Choose among those, or add the strategy with `fairseq-factuality augment` "
+            "and binarize again."
         )

@@ -9,17 +9,16 @@ from typing import Any
 import numpy as np
 
 from ..corpus.lines import read_lines
-from ..corpus.record import ROLES, SPAN_LABELS
+from ..corpus.record import ROLES
 from ..errors import InputError
 from ..text.profile import Profile, check_format
 
 FORMAT_VERSION = 1
 MANIFEST_FILE = "manifest.json"
+LIKELIHOODS_FOLDER = "likelihoods"
 SPLITS = ("train", "valid", "test")
 
 TARGET, POSITIVE, NEGATIVE, ANNOTATED = range(len(ROLES))
-# A token's mark has one bit for each label of a span that overlaps it.
-MARK_BITS = {label: 1 << bit for bit, label in enumerate(SPAN_LABELS)}
 
 
 def table_types(token_type: str) -> dict[str, np.dtype]:
@@ -28,7 +27,13 @@ def table_types(token_type: str) -> dict[str, np.dtype]:
         "articles": np.dtype([("length", "<u4"), ("summaries", "<u4")]),
         "article_tokens": np.dtype(token_type),
         "summaries": np.dtype(
-            [("length", "<u4"), ("role", "u1"), ("checked", "u1"), ("origin", "<u4")]
+            [
+                ("length", "<u4"),
+                ("role", "u1"),
+                ("checked", "?"),
+                ("marks", "u1"),
+                ("origin", "<u4"),
+            ]
         ),
         "summary_tokens": np.dtype(token_type),
         "marks": np.dtype("u1"),
@@ -60,6 +65,13 @@ class BinarizedFolder:
         """That of the model which the folder was made for."""
         return Profile.load(self.path)
 
+    def check_tokenizer(self, profile: Profile) -> None:
+        if profile.subwords.fingerprint != self.manifest["tokenizer_fingerprint"]:
+            raise InputError(
+                f"{self.path} was binarized with another dictionary than the checkpoint's. Run "
+                "`fairseq-factuality binarize` again, with that checkpoint as --model."
+            )
+
     def split(self, name: str) -> "Split":
         splits = self.manifest["splits"]
         if name not in splits:
@@ -81,6 +93,9 @@ class Split:
 
     def __len__(self) -> int:
         return self.description["rows"]["articles"]
+
+    def __str__(self) -> str:
+        return f"the {self.name} split of {self.folder}"
 
     def __getstate__(self) -> dict[str, Any]:
         # A spawned loader worker maps the files again, where pickle would copy them.
@@ -106,6 +121,20 @@ class Split:
     def summaries(self) -> np.ndarray:
         return self.tables["summaries"]
 
+    def has_role(self, *roles: int) -> np.ndarray:
+        return np.isin(self.summaries["role"], roles)
+
+    def has_marks(self, bits: int) -> np.ndarray:
+        return self.summaries["marks"] & bits > 0
+
+    @property
+    def is_checked(self) -> np.ndarray:
+        return self.summaries["checked"]
+
+    @property
+    def has_entity_marks(self) -> bool:
+        return self.description["entities"] is not None
+
     @property
     def origins(self) -> list[str]:
         """The names behind the summaries' `origin` numbers. No origin is the empty string."""
@@ -127,6 +156,11 @@ class Split:
     @cached_property
     def _summary_starts(self) -> np.ndarray:
         return _starts(self.summaries["length"])
+
+    @cached_property
+    def likelihood_starts(self) -> np.ndarray:
+        """Where each summary's values begin in a file of likelihoods, which has one for EOS too."""
+        return _starts(self.summaries["length"] + 1)
 
     def article_tokens(self, article: int) -> list[int]:
         return self._slice("article_tokens", self._article_starts, article)

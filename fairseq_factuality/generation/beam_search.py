@@ -6,7 +6,18 @@ import torch
 from fairseq.sequence_generator import SequenceGenerator
 from torch import Tensor
 
+from ..errors import InputError
+from ..text.profile import Decoding
 from ..text.subwords import BOS
+
+
+def check_decoding(decoding: Decoding, positions: int) -> None:
+    longest = min(decoding.max_len_b, positions - 1)
+    if decoding.min_len > longest:
+        raise InputError(
+            f"--min-len is {decoding.min_len} but a summary may have only {longest} tokens. "
+            "Lower --min-len or raise --max-len-b; both default to the checkpoint's."
+        )
 
 
 class SummaryGenerator(SequenceGenerator):

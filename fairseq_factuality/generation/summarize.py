@@ -4,26 +4,15 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 
 import torch
-from fairseq.utils import apply_to_sample
 
 from ..corpus.record import Record
 from ..data.datasets import ArticleDataset
-from ..errors import InputError
 from ..models.summarizer import Summarizer
 from ..streams import chunked
 from ..text.profile import Decoding
-from .beam_search import SummaryGenerator
+from .beam_search import SummaryGenerator, check_decoding
 
 _SORTED_TOGETHER = 256
-
-
-def check_decoding(decoding: Decoding, positions: int) -> None:
-    longest = min(decoding.max_len_b, positions - 1)
-    if decoding.min_len > longest:
-        raise InputError(
-            f"--min-len is {decoding.min_len} but a summary may have only {longest} tokens. "
-            "Lower --min-len or raise --max-len-b; both default to the checkpoint's."
-        )
 
 
 def summarize(
@@ -32,11 +21,12 @@ def summarize(
     decoding: Decoding | None = None,
     *,
     max_tokens: int = 12_000,
+    max_source: int | None = None,
     counts: Counter[str] | None = None,
 ) -> Iterator[tuple[Record, str]]:
     """Each record with its best summary, in order. Cut articles are counted in `counts`."""
     profile = model.profile
-    decoding = decoding or profile.decoding
+    decoding, limit = decoding or profile.decoding, max_source or profile.positions
     check_decoding(decoding, profile.positions)
     generator = SummaryGenerator(
         [model],
@@ -50,9 +40,9 @@ def summarize(
     for chunk in chunked(records, _SORTED_TOGETHER):
         whole = profile.subwords.encode([record.source for record in chunk])
         if counts is not None:
-            room = profile.positions - profile.source_overhead
+            room = limit - profile.source_overhead
             counts["articles cut to fit the model"] += sum(len(ids) > room for ids in whole)
-        articles = [profile.frame_source(ids, profile.positions) for ids in whole]
+        articles = [profile.frame_source(ids, limit) for ids in whole]
         yield from zip(chunk, _decode(articles, model, generator, max_tokens), strict=True)
 
 
@@ -60,12 +50,9 @@ def _decode(
     articles: Sequence[list[int]], model: Summarizer, generator: SummaryGenerator, max_tokens: int
 ) -> list[str]:
     dataset = ArticleDataset(articles, model.profile)
-    device = next(model.parameters()).device
     summaries = [""] * len(articles)
     for indices in dataset.batch_by_size(dataset.ordered_indices(), max_tokens):
-        batch = apply_to_sample(
-            lambda t: t.to(device), dataset.collater([dataset[i] for i in indices])
-        )
+        batch = model.to_own_device(dataset.collater([dataset[i] for i in indices]))
         with torch.inference_mode():
             beams = generator.generate([model], batch)
         for index, (best, *_) in zip(indices, beams, strict=True):

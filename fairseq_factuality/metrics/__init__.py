@@ -8,6 +8,7 @@ from .base import Metric, MetricOptions
 METRICS = {
     "rouge": ".rouge",
     "entity": ".entity",
+    "guards": ".guards",
 }
 
 

@@ -17,6 +17,12 @@ class MetricOptions:
 
 
 class Metric(Protocol):
+    """Building one is cheap: it loads its models when it first scores."""
+
+    @property
+    def columns(self) -> Sequence[str]:
+        """The names of its scores. The first is the one to rank by."""
+
     @property
     def signature(self) -> str:
         """The settings that its values depend on."""

@@ -9,6 +9,8 @@ from .base import Columns, MetricOptions
 
 
 class EntitySupport:
+    columns = ("entity", "entities_per_summary")
+
     def __init__(self, finder: EntityFinder) -> None:
         self.finder = finder
 

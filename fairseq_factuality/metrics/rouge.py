@@ -15,14 +15,13 @@ _WORD = re.compile(r"[A-Za-z0-9]+")
 
 
 class Rouge:
+    columns = ("rouge1", "rouge2", "rougeL")
     signature = "rouge-1.5.5|stem:porter+wordnet|L:summary|tok:alphanumeric"
 
     def score(self, summaries: Sequence[str], records: Sequence[Record]) -> Columns:
         pairs = zip(summaries, records, strict=True)
         rows = [rouge(summary, record.reference().text) for summary, record in pairs]
-        return {
-            name: [row[i] for row in rows] for i, name in enumerate(("rouge1", "rouge2", "rougeL"))
-        }
+        return {name: [row[i] for row in rows] for i, name in enumerate(self.columns)}
 
 
 def build(options: MetricOptions) -> Rouge:

@@ -22,6 +22,13 @@ class Architecture:
     decoder_attention_heads: int = 16
     activation_fn: str = "gelu"
     scale_embedding: bool = False
+    # PEGASUS normalizes before each block and after the last, not after each block and the
+    # embeddings. Its positions are fixed sinusoids.
+    family: str = "bart"
+
+    @property
+    def is_pegasus(self) -> bool:
+        return self.family == "pegasus"
 
     @classmethod
     def from_settings(cls, settings: Mapping[str, Any]) -> "Architecture":
@@ -34,7 +41,8 @@ class Architecture:
     @property
     def name(self) -> str:
         """The named architecture that is nearest to this one."""
-        return min(ARCHITECTURES, key=lambda name: len(self.differences(ARCHITECTURES[name])))
+        related = (name for name, other in ARCHITECTURES.items() if other.family == self.family)
+        return min(related, key=lambda name: len(self.differences(ARCHITECTURES[name])))
 
     def differences(self, other: "Architecture") -> dict[str, Any]:
         """This architecture's values, where `other` has another."""
@@ -59,15 +67,16 @@ class Architecture:
 
 
 @dataclass(frozen=True)
-class Regularization:
-    """Training settings that leave the weights' shapes alone. The defaults are stock BART's."""
+class Training:
+    """Settings that leave the weights' shapes alone. The defaults are stock BART's."""
 
     dropout: float = 0.1
     attention_dropout: float = 0.0
     activation_dropout: float = 0.0
+    checkpoint_activations: bool = False
 
     @classmethod
-    def from_settings(cls, settings: Mapping[str, Any]) -> "Regularization":
+    def from_settings(cls, settings: Mapping[str, Any]) -> "Training":
         return cls(**{f.name: settings[f.name] for f in fields(cls) if f.name in settings})
 
 
@@ -85,4 +94,12 @@ ARCHITECTURES = {
         decoder_attention_heads=12,
     ),
     "factual_bart_large": _BART_LARGE,
+    "factual_pegasus_large": replace(
+        _BART_LARGE,
+        encoder_layers=16,
+        decoder_layers=16,
+        activation_fn="relu",
+        scale_embedding=True,
+        family="pegasus",
+    ),
 }

@@ -1,10 +1,13 @@
 """fairseq checkpoint files: ours, and those of stock BART."""
 
+import hashlib
+import json
 import pickle
 import zipfile
 from argparse import Namespace
 from collections.abc import Callable
 from dataclasses import asdict, dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -17,7 +20,7 @@ from ..text.profile import Decoding, Profile
 from ..text.subwords import EOS, Subwords
 from .architecture import Architecture
 from .stacks import POSITION_OFFSET
-from .weights import EMBEDDINGS, POSITIONS, current_names
+from .weights import EMBEDDINGS, POSITIONS, current_names, without_heads
 
 TASK_NAME = "factual_summarization"
 
@@ -27,6 +30,17 @@ class Checkpoint:
     architecture: Architecture
     profile: Profile
     weights: dict[str, Tensor]
+
+    @cached_property
+    def fingerprint(self) -> str:
+        """Equal for checkpoints that give the same probabilities, however they are stored."""
+        profile = self.profile
+        framing = [profile.source_bos, profile.target_bos, profile.start_token]
+        digest = hashlib.sha256(json.dumps([asdict(self.architecture), framing]).encode())
+        for name, tensor in sorted(without_heads(self.weights).items()):
+            if name != "decoder.embed_tokens.weight":
+                digest.update(tensor.float().contiguous().numpy().data)
+        return digest.hexdigest()[:16]
 
     def save(self, path: Path) -> None:
         """Write what fairseq needs to fine-tune from these weights, or to decode with them."""
@@ -71,8 +85,12 @@ def read_checkpoint(path: Path, stock_subwords: Callable[[], Subwords]) -> Check
     return Checkpoint(Architecture.from_settings(settings), profile, weights)
 
 
+def saved_task_state(path: Path) -> dict[str, Any]:
+    return _load_safely(path).get("task_state") or {}
+
+
 def saved_decoding(path: Path) -> Decoding:
-    profile = profile_in(_load_safely(path).get("task_state"), path)
+    profile = profile_in(saved_task_state(path), path)
     return profile.decoding if profile else Decoding()
 
 

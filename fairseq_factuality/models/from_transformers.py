@@ -9,6 +9,7 @@ from typing import Any
 from ..errors import InputError
 from ..text.profile import Decoding, Profile
 from ..text.subwords import BOS, EOS, PAD, UNK, Subwords
+from . import pegasus
 from .architecture import Architecture
 from .checkpoint import Checkpoint
 from .layers import ACTIVATIONS
@@ -26,6 +27,7 @@ CONFIG_NAMES = {
     "decoder_attention_heads": "decoder_attention_heads",
     "activation_fn": "activation_function",
     "scale_embedding": "scale_embedding",
+    "family": "model_type",
 }
 
 
@@ -50,8 +52,8 @@ def _transformers(name: str) -> Iterator[Any]:
 def read_profile(name: str) -> Profile:
     with _transformers(name) as transformers:
         config = transformers.AutoConfig.from_pretrained(name, trust_remote_code=False)
-        if config.model_type != "bart":
-            raise InputError(f"{name} is a {config.model_type} model. Use a BART model.")
+        if config.model_type not in ("bart", "pegasus"):
+            raise InputError(f"{name} is a {config.model_type} model. Use BART or PEGASUS.")
         tokenizer = transformers.AutoTokenizer.from_pretrained(name, trust_remote_code=False)
         settings = _generation_settings(name, transformers)
     # Without tokenizer files, Transformers makes one of special tokens alone. One row may be
@@ -61,6 +63,14 @@ def read_profile(name: str) -> Profile:
             f"{name} has {config.vocab_size:,} embeddings but a tokenizer of {len(tokenizer):,} "
             "tokens. Save the model's own tokenizer beside it."
         )
+    definition, positions = tokenizer.backend_tokenizer.to_str(), config.max_position_embeddings
+    decoding = _decoding(settings, positions)
+    if config.model_type == "pegasus":
+        moved = pegasus.special_ids(tokenizer, name)
+        order = pegasus.their_ids(moved, len(tokenizer))
+        subwords = Subwords(pegasus.renumber_tokenizer(definition, order))
+        start = order.tolist().index(settings.get("decoder_start_token_id", moved[BOS]))
+        return Profile(subwords, config.vocab_size, positions, False, False, start, decoding, moved)
     specials = [getattr(tokenizer, f"{role}_token_id") for role in ("bos", "pad", "eos", "unk")]
     if specials != [BOS, PAD, EOS, UNK]:
         raise InputError(
@@ -68,13 +78,13 @@ def read_profile(name: str) -> Profile:
             "Use a model with BART's numbering."
         )
     return Profile(
-        Subwords(tokenizer.backend_tokenizer.to_str()),
+        Subwords(definition),
         vocabulary_size=config.vocab_size,
-        positions=config.max_position_embeddings,
+        positions=positions,
         source_bos=tokenizer("a")["input_ids"][0] == BOS,
         target_bos=settings.get("forced_bos_token_id") == BOS,
         start_token=settings.get("decoder_start_token_id", EOS),
-        decoding=_decoding(settings, config.max_position_embeddings),
+        decoding=decoding,
     )
 
 
@@ -126,5 +136,7 @@ def read_model(name: str) -> Checkpoint:
     }
     for feature, present in unsupported.items():
         if present:
-            raise InputError(f"{name} has {feature}, unlike a standard BART. Use another model.")
+            raise InputError(f"{name} has {feature}, which is not standard. Use another model.")
+    if profile.original_ids:
+        weights = pegasus.weights_for_fairseq(weights, profile.original_ids)
     return Checkpoint(architecture, profile, weights)

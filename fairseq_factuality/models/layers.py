@@ -12,7 +12,7 @@ from torch import Tensor, nn
 
 from ..data.packing import Grid, pad, unpad
 from . import kernels
-from .architecture import Regularization
+from .architecture import Architecture, Training
 
 ACTIVATIONS: dict[str, Callable[[Tensor], Tensor]] = {"gelu": F.gelu, "relu": F.relu}
 INIT_STD = 0.02
@@ -78,14 +78,15 @@ class Attention(nn.Module):
 
 class EncoderLayer(nn.Module):
     def __init__(
-        self, width: int, ffn_width: int, heads: int, activation: str, rates: Regularization
+        self, width: int, ffn_width: int, heads: int, architecture: Architecture, rates: Training
     ) -> None:
         super().__init__()
         self.self_attn = Attention(width, heads, rates.attention_dropout)
         self.self_attn_layer_norm = nn.LayerNorm(width)
         self.fc1, self.fc2 = Linear(width, ffn_width), Linear(ffn_width, width)
         self.final_layer_norm = nn.LayerNorm(width)
-        self.activation = ACTIVATIONS[activation]
+        self.activation = ACTIVATIONS[architecture.activation_fn]
+        self.normalizes_first = architecture.is_pegasus
         self.dropout = Dropout(rates.dropout)
         self.activation_dropout = Dropout(rates.activation_dropout)
 
@@ -102,14 +103,16 @@ class EncoderLayer(nn.Module):
         return self._residual(x, transform, self.final_layer_norm)
 
     def _residual(self, x: Tensor, block: Callable[[Tensor], Tensor], norm: nn.Module) -> Tensor:
+        if self.normalizes_first:
+            return x + self.dropout(block(norm(x)))
         return norm(x + self.dropout(block(x)))
 
 
 class DecoderLayer(EncoderLayer):
     def __init__(
-        self, width: int, ffn_width: int, heads: int, activation: str, rates: Regularization
+        self, width: int, ffn_width: int, heads: int, architecture: Architecture, rates: Training
     ) -> None:
-        super().__init__(width, ffn_width, heads, activation, rates)
+        super().__init__(width, ffn_width, heads, architecture, rates)
         self.encoder_attn = Attention(width, heads, rates.attention_dropout)
         self.encoder_attn_layer_norm = nn.LayerNorm(width)
 

@@ -49,21 +49,26 @@ def load_checkpoint(name: str) -> "Checkpoint":
 
 def load_model(name: str, device: str | None = None, precision: str = "fp32") -> "Summarizer":
     """The model, ready to decode, on a GPU if there is one."""
+    return build_model(load_checkpoint(name), device, precision)
+
+
+def build_model(
+    checkpoint: "Checkpoint", device: str | None = None, precision: str = "fp32"
+) -> "Summarizer":
     import torch
 
-    from .architecture import Regularization
+    from .architecture import Training
     from .summarizer import Summarizer, dictionary_of
 
     device = device or ("cuda" if torch.cuda.is_available() else "cpu")
     if precision == "fp16" and device == "cpu":
         raise InputError("--fp16 needs a GPU. Drop it, or use --bf16 on a CPU.")
     dtype = {"fp32": torch.float32, "fp16": torch.float16, "bf16": torch.bfloat16}[precision]
-    checkpoint = load_checkpoint(name)
+    if dtype == torch.float16 and checkpoint.architecture.is_pegasus:  # where it overflows
+        dtype = torch.bfloat16
     profile = checkpoint.profile
     with torch.device("meta"):  # spares the seconds that random weights take to draw
-        model = Summarizer(
-            checkpoint.architecture, Regularization(), profile, dictionary_of(profile)
-        )
+        model = Summarizer(checkpoint.architecture, Training(), profile, dictionary_of(profile))
     model.reset_projection()
     weights = dict(checkpoint.weights)
     model.upgrade_state_dict(weights)
@@ -80,6 +85,8 @@ def import_model(name: str, output: Path, *, bos: bool | None = None) -> "Checkp
     ) as folder:
         checkpoint = load_checkpoint(name)
         profile = checkpoint.profile
+        if bos and checkpoint.architecture.is_pegasus:
+            raise InputError("PEGASUS has no <s>. Drop --bos.")
         if bos is not None:
             profile = replace(profile, source_bos=bos, target_bos=bos)
         checkpoint = replace(checkpoint, profile=profile, weights=without_heads(checkpoint.weights))

@@ -1,16 +1,18 @@
 """The encoder and the decoder, with the interfaces that fairseq's beam search calls."""
 
+from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import torch
 from fairseq.data import Dictionary
 from fairseq.models import FairseqEncoder, FairseqIncrementalDecoder
 from torch import Tensor, nn
+from torch.utils.checkpoint import checkpoint
 
 from ..data.packing import Grid, Packed, full_grid, pack_padded
 from ..text.subwords import PAD
 from . import kernels
-from .architecture import Architecture, Regularization
+from .architecture import Architecture, Training
 from .layers import INIT_STD, DecoderLayer, Dropout, EncoderLayer, Memory
 
 POSITION_OFFSET = PAD + 1  # fairseq's position tables start after the padding row
@@ -26,6 +28,11 @@ class Embedding(nn.Embedding):
         nn.init.normal_(self.weight, std=INIT_STD)
 
 
+def _sinusoids(positions: int, width: int) -> Tensor:
+    angles = torch.arange(positions)[:, None] / 10_000 ** (torch.arange(0, width, 2) / width)
+    return torch.cat([angles.sin(), angles[:, : width // 2].cos()], dim=1)
+
+
 class _Stack(nn.Module):
     """What the encoder and the decoder have in common."""
 
@@ -38,7 +45,7 @@ class _Stack(nn.Module):
         embed_tokens: Embedding,
         positions: int,
         architecture: Architecture,
-        rates: Regularization,
+        rates: Training,
     ) -> None:
         width = embed_tokens.embedding_dim
         ffn_width, heads, depth = (
@@ -48,15 +55,26 @@ class _Stack(nn.Module):
         self.embed_tokens = embed_tokens
         self.embed_scale = width**0.5 if architecture.scale_embedding else 1.0
         self.embed_positions = Embedding(positions + POSITION_OFFSET, width)
-        self.layernorm_embedding = nn.LayerNorm(width)
+        is_pegasus = architecture.is_pegasus
+        if is_pegasus:
+            self.embed_positions.weight.requires_grad_(False)
+            self.embed_positions.weight[POSITION_OFFSET:] = _sinusoids(positions, width)
+        self.layernorm_embedding = nn.Identity() if is_pegasus else nn.LayerNorm(width)
+        self.layer_norm = nn.LayerNorm(width) if is_pegasus else nn.Identity()
+        self.recomputes = rates.checkpoint_activations
         self.dropout = Dropout(rates.dropout)
         self.layers = nn.ModuleList(
-            layer(width, ffn_width, heads, architecture.activation_fn, rates) for _ in range(depth)
+            layer(width, ffn_width, heads, architecture, rates) for _ in range(depth)
         )
 
     def _embed(self, words: Tensor, positions: Tensor) -> Tensor:
         x = self.embed_positions(positions + POSITION_OFFSET).add(words, alpha=self.embed_scale)
         return self.dropout(self.layernorm_embedding(x))
+
+    def _through(self, layer: Callable[..., Tensor], *inputs: Any) -> Tensor:
+        if self.recomputes and torch.is_grad_enabled():
+            return checkpoint(layer, *inputs, use_reentrant=False)
+        return layer(*inputs)
 
     def max_positions(self) -> int:
         return self.embed_positions.num_embeddings - POSITION_OFFSET
@@ -71,8 +89,8 @@ class Encoder(_Stack, FairseqEncoder):
         """`words` are the embeddings of the articles' tokens."""
         x = self._embed(words, articles["positions"])
         for layer in self.layers:
-            x = layer(x, articles["grid"])
-        return Encoded(x, articles["grid"])
+            x = self._through(layer, x, articles["grid"])
+        return Encoded(self.layer_norm(x), articles["grid"])
 
     def forward(self, src_tokens: Tensor, src_lengths: Tensor | None = None, **_: Any) -> Encoded:
         articles = pack_padded(src_tokens, PAD)
@@ -92,10 +110,15 @@ class Decoder(_Stack, FairseqIncrementalDecoder):
         self, summaries: Packed, words: Tensor, by_article: Grid, encoded: Encoded
     ) -> Tensor:
         """The last layer's state at every packed token."""
+
+        def step(layer: DecoderLayer, x: Tensor, articles: Tensor) -> Tensor:
+            memory = layer.encoder_attn.memory(articles, encoded.grid)
+            return layer(x, summaries["grid"], by_article, memory)[0]
+
         x = self._embed(words, summaries["positions"])
         for layer in self.layers:
-            x, _ = layer(x, summaries["grid"], by_article, layer.encoder_attn.memory(*encoded))
-        return x
+            x = self._through(step, layer, x, encoded.states)
+        return self.layer_norm(x)
 
     def output_layer(self, features: Tensor, **_: Any) -> Tensor:
         return kernels.linear(features, self.embed_tokens.weight)
@@ -115,7 +138,7 @@ class Decoder(_Stack, FairseqIncrementalDecoder):
         x = self._embed(self.embed_tokens(latest), torch.full_like(latest, length - 1))
         for i, layer in enumerate(self.layers):
             x, state["past"][i] = layer(x, grid, by_article, state["articles"][i], state["past"][i])
-        return self.output_layer(x)[:, None], None
+        return self.output_layer(self.layer_norm(x))[:, None], None
 
     def reorder_incremental_state_scripting(self, state: dict[str, Any], new_order: Tensor) -> None:
         beam = state["beam"]

@@ -12,6 +12,7 @@ from fairseq.models import (
     register_model,
     register_model_architecture,
 )
+from fairseq.utils import apply_to_sample
 from torch import Tensor, nn
 
 from ..data.packing import PackedGroups, pack_padded, pad
@@ -19,7 +20,7 @@ from ..errors import InputError
 from ..text.profile import Profile
 from ..text.subwords import PAD, UNK
 from . import kernels
-from .architecture import ARCHITECTURES, FOLLOWS_ENCODER, Architecture, Regularization
+from .architecture import ARCHITECTURES, FOLLOWS_ENCODER, Architecture, Training
 from .layers import ACTIVATIONS, Projection
 from .stacks import Decoder, Embedding, Encoder
 from .weights import HEADS, PROJECTION, current_names, without_heads
@@ -50,7 +51,7 @@ def dictionary_of(profile: Profile) -> Dictionary:
 @register_model(MODEL_NAME)
 class Summarizer(FairseqEncoderDecoderModel):
     def __init__(
-        self, architecture: Architecture, rates: Regularization, profile: Profile, words: Dictionary
+        self, architecture: Architecture, rates: Training, profile: Profile, words: Dictionary
     ) -> None:
         _check(architecture)
         width = architecture.encoder_embed_dim
@@ -66,6 +67,10 @@ class Summarizer(FairseqEncoderDecoderModel):
     @property
     def projection(self) -> nn.Module:
         return self.classification_heads[PROJECTION]
+
+    def to_own_device(self, batch: dict[str, Any]) -> dict[str, Any]:
+        device = next(self.parameters()).device
+        return apply_to_sample(lambda tensor: tensor.to(device), batch)
 
     def forward(
         self,
@@ -112,7 +117,9 @@ class Summarizer(FairseqEncoderDecoderModel):
 
     @staticmethod
     def add_args(parser: ArgumentParser) -> None:
-        for field in (*fields(Architecture), *fields(Regularization)):
+        for field in (*fields(Architecture), *fields(Training)):
+            if field.name == "family":  # follows --arch
+                continue
             options: dict[str, Any] = {"type": field.type}
             if field.type is bool:
                 options = {"action": BooleanOptionalAction}
@@ -132,7 +139,7 @@ def _check(architecture: Architecture) -> None:
 
 
 def _fill_in(architecture: Architecture, args: Namespace) -> None:
-    defaults = asdict(architecture) | asdict(Regularization())
+    defaults = asdict(architecture) | asdict(Training())
     for size in FOLLOWS_ENCODER:
         if hasattr(args, f"encoder_{size}"):
             defaults[f"decoder_{size}"] = getattr(args, f"encoder_{size}")

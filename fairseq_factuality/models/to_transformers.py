@@ -11,6 +11,7 @@ from tokenizers import Tokenizer, processors
 from ..files import atomic_folder
 from ..text.profile import Profile
 from ..text.subwords import BOS, EOS, PAD
+from . import pegasus
 from .checkpoint import Checkpoint
 from .from_transformers import CONFIG_NAMES
 from .weights import EMBEDDINGS, without_heads
@@ -23,15 +24,17 @@ def export_model(checkpoint: Checkpoint, output: Path) -> None:
 
     transformers.logging.disable_progress_bar()
     profile = checkpoint.profile
-    config = transformers.BartConfig(
+    weights = {name: tensor.float() for name, tensor in without_heads(checkpoint.weights).items()}
+    if profile.original_ids:
+        weights = pegasus.weights_for_transformers(weights, profile.original_ids)
+    config = transformers.AutoConfig.for_model(
         vocab_size=profile.vocabulary_size,
         max_position_embeddings=profile.positions,
-        decoder_start_token_id=profile.start_token,
+        **_token_settings(profile),
         **{theirs: getattr(checkpoint.architecture, ours) for ours, theirs in CONFIG_NAMES.items()},
     )
     with torch.device("meta"):
-        model = transformers.BartForConditionalGeneration(config)
-    weights = {name: tensor.float() for name, tensor in without_heads(checkpoint.weights).items()}
+        model = transformers.AutoModelForSeq2SeqLM.from_config(config)
     model.model.load_state_dict(weights | {"shared.weight": weights[EMBEDDINGS]}, assign=True)
     model.final_logits_bias = torch.zeros(1, profile.vocabulary_size)
     model.tie_weights()
@@ -43,17 +46,24 @@ def export_model(checkpoint: Checkpoint, output: Path) -> None:
         shutil.copymode(folder / "config.json", folder / "model.safetensors")
 
 
+def _token_settings(profile: Profile) -> dict[str, int]:
+    theirs = profile.original_ids or range(4)
+    return {
+        "bos_token_id": theirs[BOS],
+        "pad_token_id": theirs[BOS if profile.original_ids else PAD],
+        "eos_token_id": theirs[EOS],
+        "forced_eos_token_id": theirs[EOS],
+        "decoder_start_token_id": theirs[profile.start_token],
+    }
+
+
 def _generation_settings(profile: Profile) -> dict[str, Any]:
     decoding = profile.decoding
     # fairseq's beam search stops once it has `beam` finished hypotheses.
     for_beams = {"length_penalty": decoding.lenpen, "early_stopping": True}
     return {
-        "bos_token_id": BOS,
-        "pad_token_id": PAD,
-        "eos_token_id": EOS,
-        "forced_eos_token_id": EOS,
+        **_token_settings(profile),
         "forced_bos_token_id": BOS if profile.target_bos else None,
-        "decoder_start_token_id": profile.start_token,
         "num_beams": decoding.beam,
         "min_length": decoding.min_len + 1,
         "max_length": decoding.max_len_b + 2,
@@ -63,11 +73,17 @@ def _generation_settings(profile: Profile) -> dict[str, Any]:
 
 
 def _save_tokenizer(profile: Profile, folder: Path) -> None:
-    tokenizer = Tokenizer.from_str(profile.subwords.definition)
+    definition = profile.subwords.definition
     names = dict(zip(("bos", "pad", "eos", "unk"), profile.symbols, strict=False))
+    if profile.original_ids:
+        order = pegasus.their_ids(profile.original_ids, len(profile.subwords.symbols))
+        definition = pegasus.renumber_tokenizer(definition, order.argsort())
+        names["pad"] = names.pop("bos")
+    tokenizer = Tokenizer.from_str(definition)
+    template = [names["bos"]] if profile.source_bos else []
     tokenizer.post_processor = processors.TemplateProcessing(
-        single=[names["bos"]] * profile.source_bos + ["$A", names["eos"]],
-        special_tokens=[(names["bos"], BOS), (names["eos"], EOS)],
+        single=[*template, "$A", names["eos"]],
+        special_tokens=[(name, tokenizer.token_to_id(name)) for name in names.values()],
     )
     tokenizer.save(str(folder / "tokenizer.json"))
     settings = {

@@ -6,6 +6,8 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor
 
+from .tokens import sum_by
+
 
 class Pairs(NamedTuple):
     """Masks over (anchor, other) pairs of summaries. Only positives are anchors."""
@@ -28,6 +30,21 @@ def summary_pairs(article: Tensor, is_positive: Tensor, *, in_batch: bool = Fals
     return Pairs(anchor & same_article & other_is_positive & ~itself, anchor & negative)
 
 
+def pooling_mask(pooling: str, lengths: Tensor, in_entity: Tensor) -> Tensor:
+    """The states that represent each summary. State i predicts token i, and has read token i - 1.
+
+    `in_entity` is (summaries, tokens). A summary with no entity is pooled over all its tokens.
+    """
+    position, last = torch.arange(in_entity.size(1), device=lengths.device), lengths[:, None] - 1
+    if pooling == "last":
+        return position == last
+    everything = position < last  # as in the authors' BART code, without the one that predicts EOS
+    if pooling == "all":
+        return everything
+    has_read_entity = in_entity.roll(1, dims=1)  # what wraps around is EOS or padding
+    return torch.where(in_entity.any(dim=1, keepdim=True), has_read_entity, everything)
+
+
 def mean_pool(states: Tensor, mask: Tensor) -> Tensor:
     """The mean of each row of `states` (rows, tokens, width) over the tokens in `mask`."""
     weights = mask / mask.sum(dim=1, keepdim=True).clamp(min=1)
@@ -48,14 +65,10 @@ def contrastive_terms(similarities: Tensor, pairs: Pairs, temperature: float) ->
     return -logits.log_softmax(dim=1).masked_fill(~pairs.positive, 0).sum(dim=1)
 
 
-def sum_by_article(values: Tensor, article: Tensor, articles: int) -> Tensor:
-    return values.new_zeros(articles).index_add(0, article, values)
-
-
 def contrastive_loss(
     similarities: Tensor, pairs: Pairs, article: Tensor, articles: int, temperature: float = 1.0
 ) -> Tensor:
     """Each article's mean term over its ordered positive pairs; 0 if it has none."""
-    total = sum_by_article(contrastive_terms(similarities, pairs, temperature), article, articles)
-    count = sum_by_article(pairs.positive.sum(dim=1), article, articles)
+    total = sum_by(contrastive_terms(similarities, pairs, temperature), article, articles)
+    count = sum_by(pairs.positive.sum(dim=1), article, articles)
     return total / count.clamp(min=1)

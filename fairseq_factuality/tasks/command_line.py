@@ -6,7 +6,6 @@ from dataclasses import asdict, fields
 from pathlib import Path
 from types import TracebackType
 
-import torch
 from fairseq.criterions import CRITERION_REGISTRY
 from fairseq.utils import split_paths
 
@@ -15,13 +14,18 @@ from fairseq_factuality_repairs import command_line
 from ..criterions.base import FactualCriterion
 from ..data.store import MANIFEST_FILE, BinarizedFolder
 from ..errors import InputError
-from ..generation.summarize import check_decoding
+from ..generation.beam_search import check_decoding
+from ..metrics import METRICS, build_metric
 from ..models.architecture import ARCHITECTURES, Architecture
 from ..models.checkpoint import TASK_NAME, saved_decoding
 from ..text.profile import Decoding
+from . import devices
+from .config import SummarizationConfig, listed
 from .start import read_start
+from .validation import validation_metrics
 
 _LAST_CHECKPOINT = "checkpoint_last.pt"
+_TASK_FLAGS = {field.name for field in fields(SummarizationConfig)}
 _stock_excepthook = sys.excepthook
 
 
@@ -43,6 +47,7 @@ def _before_parsing(parser: ArgumentParser, args: Namespace, unread: list[str]) 
             )
     elif _trains(args):
         _check_training_flags(args)
+        devices.check_precision(args)
     elif _decodes(args):
         if args.print_alignment:
             raise InputError("fused attention keeps no alignments. Drop --print-alignment.")
@@ -54,12 +59,18 @@ def _after_parsing(args: Namespace) -> None:
         return
     if _trains(args):
         BinarizedFolder(Path(args.data))  # or fairseq trips over a missing folder first
+        devices.distribute_on_cpu(args)
+        _check_best_checkpoint_metric(args)
         args.start_checkpoint = _checkpoint_to_train_from(args)
+        fresh = args.reset_optimizer or args.start_checkpoint == args.finetune_from_model
+        args.resuming = not fresh
     elif getattr(args, "path", None):
-        args.start_checkpoint = split_paths(args.path)[0]
-    if not args.start_checkpoint:
+        args.start_checkpoint, args.resuming = split_paths(args.path)[0], True
+    start = read_start(args.start_checkpoint, args.data) if args.start_checkpoint else None
+    if (start.architecture if start else Architecture.from_settings(vars(args))).is_pegasus:
+        devices.avoid_fp16(args)
+    if start is None:
         return
-    start = read_start(args.start_checkpoint, args.data)
     if _trains(args):
         _check_architecture(args, start.architecture)
     elif _decodes(args) and not args.max_len_a:
@@ -91,11 +102,19 @@ def _check_training_flags(args: Namespace) -> None:
             f"--task {TASK_NAME} trains its own architectures, which load stock BART checkpoints. "
             f"Pass --arch with one of {', '.join(ARCHITECTURES)}."
         )
-    if args.bf16 or args.memory_efficient_bf16:
-        raise InputError("fairseq's --bf16 is for TPUs only. Use --autocast-bf16.")
-    on_gpu = torch.cuda.is_available() and not args.cpu
-    if (args.fp16 or args.memory_efficient_fp16 or args.amp) and not on_gpu:
-        raise InputError("--fp16 and --amp need a GPU. Drop them, or use --autocast-bf16 on a CPU.")
+
+
+def _check_best_checkpoint_metric(args: Namespace) -> None:
+    """fairseq would keep the worst checkpoint, or find out after an epoch that it has no score."""
+    wanted, names = args.best_checkpoint_metric, vars(args).keys() & _TASK_FLAGS
+    chosen = validation_metrics(SummarizationConfig(**{n: getattr(args, n) for n in names}))
+    for name in METRICS:
+        if wanted in build_metric(name).columns:
+            if not any(wanted in metric.columns for metric in chosen):
+                args.eval_metrics = ",".join([*listed(args.eval_metrics), name])
+            args.maximize_best_checkpoint_metric |= name != "guards"
+    if wanted in METRICS and wanted not in (columns := build_metric(wanted).columns):
+        raise InputError(f"--best-checkpoint-metric needs one score. Choose from {columns}.")
 
 
 def _checkpoint_to_train_from(args: Namespace) -> str | None:

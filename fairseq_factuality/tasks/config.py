@@ -1,41 +1,61 @@
 """The task's flags."""
 
-from dataclasses import dataclass, field
-from typing import Any, Optional
+from dataclasses import dataclass
+from typing import Optional
 
 from fairseq.dataclass import FairseqDataclass
 from omegaconf import II
 
+from ..criterions.base import flag
 from ..data.selection import Limits
+from ..text.entities import DEFAULT_PIPELINE
 
 
-def _flag(default: Any, help: str) -> Any:
-    return field(default=default, metadata={"help": help})
+def listed(value: str | None) -> list[str]:
+    """The items of a flag that separates them by commas."""
+    return [item.strip() for item in (value or "").split(",") if item.strip()]
 
 
 @dataclass
 class SummarizationConfig(FairseqDataclass):
-    data: Optional[str] = _flag(None, "a folder written by `fairseq-factuality binarize`")
-    negatives: Optional[str] = _flag(
+    data: Optional[str] = flag(None, "a folder written by `fairseq-factuality binarize`")
+    negatives: Optional[str] = flag(
         None, "origins of the negatives to use, separated by commas (default: all)"
     )
-    negatives_per_article: int = _flag(Limits.negatives, "most negatives drawn in each epoch")
-    positives_per_article: int = _flag(
+    negatives_per_article: int = flag(Limits.negatives, "most negatives drawn in each epoch")
+    positives_per_article: int = flag(
         Limits.positives, "most positives drawn in each epoch, besides the reference"
     )
-    max_batch_summaries: int = _flag(256, "most summaries decoded in one batch")
-    max_source_positions: Optional[int] = _flag(
+    annotated_per_article: int = flag(Limits.annotated, "most annotated ones drawn in each epoch")
+    max_batch_summaries: int = flag(256, "most summaries decoded in one batch")
+    max_source_positions: Optional[int] = flag(
         None, "cut articles to this many tokens (default: all that the model reads)"
     )
-    max_target_positions: Optional[int] = _flag(
+    max_target_positions: Optional[int] = flag(
         None, "cut training summaries to this many tokens (default: all that the model reads)"
     )
-    truncate_source: bool = _flag(False, "always so; accepted for fairseq's BART recipes")
-    autocast_bf16: bool = _flag(
+    truncate_source: bool = flag(False, "always so; accepted for fairseq's BART recipes")
+    autocast_bf16: bool = flag(
         False, "multiply matrices in bf16 and keep the weights in fp32, on a CPU or a GPU"
     )
-    start_checkpoint: Optional[str] = _flag(
+    reference_model: Optional[str] = flag(
+        None, "the model behind p_MLE and DPO's reference (default: the one the run began from)"
+    )
+    likelihoods_dir: Optional[str] = flag(
+        None, "where its likelihoods are stored (default: DATA/likelihoods)"
+    )
+    eval_metrics: Optional[str] = flag(
+        None, "decode in validation, and log these metrics, separated by commas, and the guards"
+    )
+    eval_articles: int = flag(200, "articles to decode in each validation")
+    eval_decoding: str = flag("{}", "JSON that changes the checkpoint's beam search for that")
+    spacy_model: str = flag(DEFAULT_PIPELINE, "the pipeline that finds entities for those metrics")
+    entity_types: Optional[str] = flag(None, "further types of it to use, separated by commas")
+    terms: Optional[str] = flag(None, "TYPE=FILE lists of terms to use, separated by commas")
+    resuming: bool = flag(False, "filled in: whether the run continues from its own checkpoint")
+    start_checkpoint: Optional[str] = flag(
         None, "filled in from --finetune-from-model, --restore-file, --save-dir or --path"
     )
+    cpu: bool = II("common.cpu")
     seed: int = II("common.seed")
     train_subset: str = II("dataset.train_subset")

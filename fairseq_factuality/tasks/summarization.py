@@ -1,31 +1,34 @@
 """The task `factual_summarization`."""
 
 import logging
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 import torch
+from fairseq import metrics
 from fairseq.data import Dictionary
 from fairseq.optim.amp_optimizer import AMPOptimizer
 from fairseq.tasks import FairseqTask, register_task
 from torch import Tensor
 
 from ..criterions.base import FactualCriterion
-from ..data.datasets import ArticleDataset, GroupDataset
-from ..data.selection import Limits, Needs, Selection, check_negative_origins
-from ..data.store import BinarizedFolder
+from ..data.datasets import ArticleDataset, GroupDataset, Lengths
+from ..data.selection import Limits, Needs, Selection, check_negative_origins, pools_of
+from ..data.store import TARGET, BinarizedFolder
 from ..errors import InputError
 from ..generation.beam_search import SummaryGenerator
-from ..models.architecture import Architecture, Regularization
+from ..models.architecture import Architecture, Training
 from ..models.checkpoint import TASK_NAME, model_settings, profile_in, task_state
 from ..models.cpu_kernels import keep_freed_memory
 from ..models.summarizer import Summarizer, dictionary_of
 from ..text.profile import Profile
-from .config import SummarizationConfig
+from .config import SummarizationConfig, listed
 from .fused_adam import fuse
-from .start import check_tokenizer, read_start
+from .reference import STATE_KEY, Reference, ensure_likelihoods, find_reference
+from .start import read_start
+from .validation import DecodedValidation
 
 logger = logging.getLogger(__name__)
 
@@ -36,7 +39,9 @@ class FactualSummarizationTask(FairseqTask):
 
     cfg: SummarizationConfig
     _model: Summarizer | None = None
-    _criterion: FactualCriterion | None = None
+    _criterion: Any = None
+    _reference: Reference | None = None
+    _decoded_scores: Mapping[str, Mapping[str, float]] = {}
 
     @cached_property
     def folder(self) -> BinarizedFolder:
@@ -58,7 +63,8 @@ class FactualSummarizationTask(FairseqTask):
         return self.target_dictionary
 
     def state_dict(self) -> dict[str, Any]:
-        return task_state(self.profile)
+        reference = {STATE_KEY: self._reference._asdict()} if self._reference else {}
+        return task_state(self.profile) | reference
 
     def load_state_dict(self, state_dict: dict[str, Any]) -> None:
         saved = profile_in(state_dict, "the checkpoint")
@@ -69,59 +75,73 @@ class FactualSummarizationTask(FairseqTask):
         elif saved.subwords.fingerprint != self.profile.subwords.fingerprint:
             raise InputError("the checkpoints have different dictionaries. Decode with one alone.")
 
-    def max_positions(self) -> tuple[int, int]:
-        window = self.profile.positions
-        source, summary = self.cfg.max_source_positions, self.cfg.max_target_positions
-        return min(source or window, window), min(summary or window, window)
+    def max_positions(self) -> Lengths:
+        cfg = self.cfg
+        return Lengths.within(self.profile, cfg.max_source_positions, cfg.max_target_positions)
 
     def build_model(self, cfg: Any, from_checkpoint: bool = False) -> Summarizer:
         """Also for a stock BART's settings, whose weights then run on the packed path."""
         settings = model_settings(cfg)
         self._model = Summarizer(
             Architecture.from_settings(settings),
-            Regularization.from_settings(settings),
+            Training.from_settings(settings),
             self.profile,
             self.target_dictionary,
         )
         return self._model
 
     def build_criterion(self, cfg: Any) -> Any:
-        criterion = super().build_criterion(cfg)
-        self._criterion = criterion if isinstance(criterion, FactualCriterion) else None
+        self._criterion = super().build_criterion(cfg)
         if self._model is not None:  # an unused projection stays out of the optimizer
-            self._model.projection.requires_grad_(getattr(criterion, "uses_projection", False))
-        return criterion
+            used = getattr(self._criterion, "uses_projection", False)
+            self._model.projection.requires_grad_(used)
+        return self._criterion
 
     def load_dataset(self, split: str, *args: Any, **kwargs: Any) -> None:
-        check_tokenizer(self.profile, self.folder)
-        # Decoding builds no criterion, and fairseq passes the checkpoint's task settings.
+        self.folder.check_tokenizer(self.profile)
+        # Decoding builds no criterion, and fairseq passes it the checkpoint's task settings.
         trains = split == self.cfg.train_subset and "task_cfg" not in kwargs
-        max_source, max_summary = self.max_positions()
+        selection, lengths = self._selection(split, trains), self.max_positions()
+        likelihoods = None
+        if selection.needs.likelihoods:
+            self._reference = self._reference or find_reference(self.cfg)
+            likelihoods = ensure_likelihoods(
+                self._reference, selection, self.profile, lengths, self.cfg
+            )
         dataset = self.datasets[split] = GroupDataset(
-            self._selection(split, trains),
+            selection,
             self.profile,
-            max_source=max_source,
-            max_summary=max_summary,
+            lengths,
             max_batch_summaries=self.cfg.max_batch_summaries,
             resample=trains,
+            for_decoding=self._criterion is None,
+            likelihoods=likelihoods,
         )
+        if not dataset.used.any():
+            raise InputError(
+                f"{selection.split} has no summary that this criterion reads. Give its records "
+                "references, or choose another split."
+            )
         logger.info(
-            f"{split}: {len(dataset):,} articles; {dataset.articles_cut:,} cut to {max_source} "
-            f"tokens; {dataset.summaries_cut:,} stored summaries cut to {max_summary} tokens"
+            f"{split}: {len(dataset):,} articles; {(~dataset.used).sum():,} left out, with no "
+            f"summary for this criterion; {dataset.articles_cut:,} cut to {lengths.source} tokens; "
+            f"{dataset.summaries_cut:,} stored summaries cut to {lengths.summary} tokens"
         )
+        if self.cfg.eval_metrics and self._criterion is not None and not trains:
+            self._validation.add(selection.split)
 
     def _selection(self, name: str, trains: bool) -> Selection:
-        cfg, split = self.cfg, self.folder.split(name)
-        if min(cfg.positives_per_article, cfg.negatives_per_article) < 0:
+        cfg, split, origins = self.cfg, self.folder.split(name), listed(self.cfg.negatives)
+        counts = cfg.positives_per_article, cfg.negatives_per_article, cfg.annotated_per_article
+        if min(counts) < 0:
             raise InputError("a number of summaries per article is negative. Make it 0 or more.")
-        origins = [name.strip() for name in cfg.negatives.split(",")] if cfg.negatives else None
-        limits = Limits(cfg.positives_per_article, cfg.negatives_per_article, origins)
-        needs = self._criterion.needs if self._criterion else Needs()
-        selection = Selection(split, needs, limits, cfg.seed)
+        ours = self._criterion if isinstance(self._criterion, FactualCriterion) else None
+        needs = ours.needs(split) if ours else Needs(pools_of(split, TARGET))
+        selection = Selection(split, needs, Limits(*counts, origins or None), cfg.seed)
         if trains and origins:
             check_negative_origins(split, origins)
-        if trains and self._criterion:
-            self._criterion.check_training_data(selection)
+        if trains and ours:
+            ours.check_training_data(selection)
         return selection
 
     def _precision(self, model: Any, optimizer: Any = None) -> torch.autocast:
@@ -147,7 +167,19 @@ class FactualSummarizationTask(FairseqTask):
         optimizer.backward(loss * 0 if ignore_grad else loss)
         return loss, sample_size, log
 
+    @cached_property
+    def _validation(self) -> DecodedValidation:
+        return DecodedValidation(self.cfg, self.profile, self.max_positions().source)
+
+    def begin_valid_epoch(self, epoch: int, model: Any) -> None:
+        if self.cfg.eval_metrics:
+            with self._precision(model):
+                self._decoded_scores = self._validation.scores(model)
+
     def valid_step(self, sample: dict[str, Any], model: Any, criterion: Any) -> Any:
+        # Only here do logged values reach both the logs and --best-checkpoint-metric.
+        for name, value in self._decoded_scores.get(sample["split"], {}).items():
+            metrics.log_scalar(name, value, round=3)
         with self._precision(model):
             return super().valid_step(sample, model, criterion)
 

@@ -29,6 +29,13 @@ class Entity(NamedTuple):
     word_before: str = ""
 
 
+def parse_term_file(value: str) -> tuple[str, Path]:
+    type_, separator, path = value.partition("=")
+    if not (type_ and separator and path):
+        raise InputError(f"--terms is {value}. Write TYPE=FILE, such as DRUG=drugs.txt.")
+    return type_, Path(path)
+
+
 @dataclass
 class EntityFinder:
     pipeline: str = DEFAULT_PIPELINE

@@ -34,6 +34,7 @@ class Profile:
     target_bos: bool
     start_token: int
     decoding: Decoding
+    original_ids: Sequence[int] | None = None  # of the first four rows, if they were renumbered
 
     @property
     def symbols(self) -> list[str]:

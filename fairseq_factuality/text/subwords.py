@@ -5,10 +5,12 @@ import json
 from collections.abc import Iterable, Sequence
 from functools import cached_property
 
-from tokenizers import Encoding, Tokenizer
+from tokenizers import Encoding, Tokenizer, models
 
 # fairseq's dictionary fixes these four.
 BOS, PAD, EOS, UNK = range(4)
+
+_NEWLINE = "<n>"  # as PEGASUS writes one
 
 # Shows differences in what is done before the vocabulary applies: case, accents and spaces.
 _PROBE = "Zoë's  café made £1.5m in 2019!\nWow 😀"
@@ -22,7 +24,13 @@ class Subwords:
 
     @cached_property
     def _tokenizer(self) -> Tokenizer:
-        tokenizer = Tokenizer.from_str(self.definition)
+        return Tokenizer.from_str(self.definition)
+
+    @cached_property
+    def _encoder(self) -> Tokenizer:
+        tokenizer = self._tokenizer
+        if isinstance(tokenizer.model, models.Unigram):
+            tokenizer = Tokenizer.from_str(_without_special_pieces(self.definition))
         tokenizer.no_padding()
         tokenizer.no_truncation()
         tokenizer.post_processor = None
@@ -42,11 +50,26 @@ class Subwords:
         return hashlib.sha256(json.dumps(behaviour).encode()).hexdigest()[:16]
 
     def encode(self, texts: Sequence[str]) -> list[list[int]]:
-        encodings = self._tokenizer.encode_batch_fast(texts, add_special_tokens=False)
+        encodings = self._encoder.encode_batch_fast(texts, add_special_tokens=False)
         return [encoding.ids for encoding in encodings]
 
     def encode_with_offsets(self, texts: Sequence[str]) -> list[Encoding]:
-        return self._tokenizer.encode_batch(texts, add_special_tokens=False)
+        return self._encoder.encode_batch(texts, add_special_tokens=False)
 
     def decode(self, ids: Iterable[int]) -> str:
-        return self._tokenizer.decode(list(ids), skip_special_tokens=True).strip()
+        text = self._tokenizer.decode(list(ids), skip_special_tokens=True)
+        return (text.replace(_NEWLINE, "\n") if self._spells_newlines else text).strip()
+
+    @cached_property
+    def _spells_newlines(self) -> bool:
+        return self._tokenizer.token_to_id(_NEWLINE) is not None
+
+
+def _without_special_pieces(definition: str) -> str:
+    """A sentencepiece model would find "</s>" in text. It never finds a piece with a space."""
+    tokenizer = json.loads(definition)
+    pieces, added = tokenizer["model"]["vocab"], tokenizer["added_tokens"]
+    for token in added:
+        if token["special"] and token["id"] < len(pieces):
+            token["content"] = pieces[token["id"]][0] = f" {token['content']}"
+    return json.dumps(tokenizer)

@@ -4,8 +4,10 @@ import json
 import multiprocessing
 import os
 import shlex
+import socket
 import sys
 import tempfile
+from contextlib import contextmanager
 from importlib import import_module
 from pathlib import Path
 from typing import NamedTuple
@@ -45,7 +47,8 @@ class Run(NamedTuple):
         return self.err.splitlines()[-1]
 
 
-def _main(program, arguments, folder):
+def _main(program, arguments, folder, environment):
+    os.environ.update(environment)
     for stream, name in ((sys.stdout, "out"), (sys.stderr, "err")):
         os.dup2(os.open(Path(folder, name), os.O_WRONLY | os.O_CREAT), stream.fileno())
     multiprocessing.set_start_method("fork", force=True)
@@ -57,11 +60,37 @@ def _main(program, arguments, folder):
         sys.exit(1)
 
 
-def fairseq(program, arguments, *, check=True):
+@contextmanager
+def started(program, arguments, **environment):
+    """The running process, and a function that waits for its result."""
     with tempfile.TemporaryDirectory() as folder:
-        process = _context.Process(target=_main, args=(program, shlex.split(arguments), folder))
+        words = shlex.split(arguments)
+        process = _context.Process(target=_main, args=(program, words, folder, environment))
+
+        def result(check=True):
+            process.join(300)
+            run = Run(process.exitcode, *(Path(folder, n).read_text() for n in ("out", "err")))
+            assert run.status == 0 or not check, run.err[-3000:]
+            return run
+
         process.start()
-        process.join()
-        run = Run(process.exitcode, *(Path(folder, name).read_text() for name in ("out", "err")))
-    assert run.status == 0 or not check, run.err[-3000:]
-    return run
+        try:
+            yield process, result
+        finally:
+            process.kill()
+
+
+def fairseq(program, arguments, *, check=True, **environment):
+    with started(program, arguments, **environment) as (_, result):
+        return result(check)
+
+
+def two_workers(arguments):
+    """fairseq-train twice, with the environment that torchrun gives. Returns the first's run."""
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        port = probe.getsockname()[1]
+    group = {"MASTER_ADDR": "127.0.0.1", "MASTER_PORT": str(port), "WORLD_SIZE": "2"}
+    with started("train", arguments, RANK="1", **group) as (_, second):
+        first = fairseq("train", arguments, RANK="0", **group)
+        second()
+    return first

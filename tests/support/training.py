@@ -44,3 +44,14 @@ def set_up(tiny, flags, data=None):
 
 def weights(save_dir):
     return torch.load(Path(save_dir, "checkpoint_last.pt"))["model"]
+
+
+@torch.no_grad()
+def token_probabilities(model, article, summary):
+    """Teacher-forced, one summary at a time. BOS and EOS are included."""
+    profile = model.profile
+    source, text = profile.subwords.encode([article, summary])
+    source = torch.tensor([profile.frame_source(source, profile.positions)])
+    target = torch.tensor(profile.frame_summary(text, profile.positions))
+    logits, _ = model(source, None, torch.tensor([[profile.start_token, *target[:-1]]]))
+    return logits[0].softmax(dim=1)[range(len(target)), target]

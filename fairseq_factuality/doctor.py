@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from importlib import metadata
 from typing import NamedTuple
 
-from .text.entities import DEFAULT_PIPELINE
+from .text.pipeline import DEFAULT_PIPELINE
 
 _REINSTALL = 'in the checkout, run: python -m pip install "pip<24.1" && python -m pip install .'
 _LIBRARIES = (

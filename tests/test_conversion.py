@@ -11,6 +11,7 @@ from support.samples import SPECIALS, demo_records, save_tiny_bart
 from torch.testing import assert_close
 
 from fairseq_factuality.models.checkpoint import model_settings
+from fairseq_factuality.models.devices import CPU
 from fairseq_factuality.models.loading import load_checkpoint, load_model, load_profile
 from fairseq_factuality.models.summarizer import dictionary_of
 from fairseq_factuality.text.profile import Decoding
@@ -30,7 +31,7 @@ def padded_inputs(tokenizer):
 def assert_logits_equal(ours, theirs):
     """`ours` and `theirs` are names of models. Also compares the tokenizers."""
     model, tokenizer = (
-        load_model(str(ours), "cpu"),
+        load_model(str(ours), CPU),
         transformers.AutoTokenizer.from_pretrained(theirs),
     )
     text = "Zoë  paid £1.5m 😀\nfor it."

@@ -4,6 +4,7 @@ import pytest
 from support.samples import demo_records
 from support.training import token_probabilities
 
+from fairseq_factuality.models.devices import CPU
 from fairseq_factuality.models.loading import import_model, load_model
 
 RECORDS = demo_records()[:4]
@@ -30,7 +31,7 @@ def records(**fields):
 
 def probabilities(path):
     """The mean probability of the first token of the reference's place, and of the wrong one."""
-    model, means = load_model(str(path), "cpu"), [0.0, 0.0]
+    model, means = load_model(str(path), CPU), [0.0, 0.0]
     for record, subject in zip(RECORDS, SUBJECTS, strict=True):
         for i, (lead, ending) in enumerate([(" was in", RIGHT), (" is near", WRONG)]):
             at = 1 + len(model.profile.subwords.encode([subject + lead])[0])

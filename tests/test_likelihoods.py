@@ -8,6 +8,7 @@ from support.samples import marked_records, save_tiny_bart
 from support.training import token_probabilities
 
 from fairseq_factuality.data.store import BinarizedFolder
+from fairseq_factuality.models.devices import CPU
 from fairseq_factuality.models.loading import load_model
 
 GOLD = "--criterion gold_factual --max-update"
@@ -28,7 +29,7 @@ def test_stored_values_equal_teacher_forcing(cli, own):
     command = f"store-likelihoods {own.data} --model {own.transformers} --splits train"
     assert "added 12 " in cli(f"{command} --summaries target").err
     assert "added 18 " in cli(f"{command} --summaries target,annotated").err
-    split, model = BinarizedFolder(own.data).split("train"), load_model(str(own.imported), "cpu")
+    split, model = BinarizedFolder(own.data).split("train"), load_model(str(own.imported), CPU)
     values = np.split(np.load(*stored(own)), split.likelihood_starts[1:-1])
     for record, first, end in zip(
         marked_records(), split.first_summary, split.first_summary[1:], strict=False

@@ -10,6 +10,7 @@ from support.samples import demo_records, grouped_records, read_jsonl, save_tiny
 from torch.testing import assert_close
 
 from fairseq_factuality.models.architecture import ARCHITECTURES, Training
+from fairseq_factuality.models.devices import CPU
 from fairseq_factuality.models.loading import import_model, load_checkpoint, load_model
 from fairseq_factuality.models.pegasus import their_ids
 from fairseq_factuality.models.summarizer import Summarizer
@@ -32,7 +33,7 @@ def pegasus(tiny, tmp_path_factory):
 @torch.no_grad()
 def assert_equal_to_transformers(ours, theirs):
     model, tokenizer = (
-        load_model(str(ours), "cpu"),
+        load_model(str(ours), CPU),
         transformers.AutoTokenizer.from_pretrained(theirs),
     )
     profile = model.profile

@@ -1,14 +1,27 @@
-"""Ways to build positives and negatives. A new one needs a module and a line in STRATEGIES."""
+"""Ways to build and mark summaries. A new one needs a module and a line in STRATEGIES."""
 
 from importlib import import_module
 
-from .base import Strategy, StrategyOptions
+from .base import Strategy
+from .options import StrategyOptions
 
-# Each module defines `build(options) -> Strategy`.
+# Each names a class that is built from StrategyOptions.
 STRATEGIES = {
-    "swapent": ".swapent",
+    "backtranslation": "backtranslation.BackTranslation",
+    "swapent": "swapent.SwapEnt",
+    "maskent": "masking.MaskEnt",
+    "maskrel": "masking.MaskRel",
+    "regenent": "regeneration.RegenEnt",
+    "regenrel": "regeneration.RegenRel",
+    "syslowcon": "syslowcon.SysLowCon",
+    "fcsample": "fcsample.FcSample",
+    "mscl": "mscl.WorstBeam",
+    "outputs": "outputs.Outputs",
+    "unsupported": "unsupported.Unsupported",
+    "score": "score.Score",
 }
 
 
 def build_strategy(name: str, options: StrategyOptions | None = None) -> Strategy:
-    return import_module(STRATEGIES[name], __name__).build(options or StrategyOptions())
+    module, class_name = STRATEGIES[name].split(".")
+    return getattr(import_module(f".{module}", __name__), class_name)(options or StrategyOptions())

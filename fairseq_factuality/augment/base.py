@@ -2,52 +2,92 @@
 
 import random
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
-from typing import Protocol
+from collections.abc import Sequence
+from typing import ClassVar
 
 from ..corpus.record import Record, Summary
-from ..streams import chunked
-from ..text.entities import EntityFinder
+from ..errors import InputError
+from ..text.pipeline import MAX_CHARACTERS
+from .options import StrategyOptions
 
-_CHUNK = 64
-
-
-@dataclass
-class StrategyOptions:
-    seed: int = 1
-    entities: EntityFinder = field(default_factory=EntityFinder)
-
-    def random_for(self, record: Record, strategy: str) -> random.Random:
-        """Results depend on the seed and the record, never on its neighbours."""
-        return random.Random(f"{self.seed} {strategy} {record.key}")
+YIELDS = "yields"  # the key under which a record keeps each strategy's tally
+KEPT = "kept"
 
 
-class Strategy(Protocol):
-    name: str
-    role: str  # the record's list that its summaries join
+class Work:
+    """One record in the hands of one strategy."""
 
-    def make(self, records: Sequence[Record], counts: Counter[str]) -> list[list[Summary]]:
-        """New summaries for each record. What it passes over goes into `counts`."""
+    def __init__(self, record: Record, strategy: str, seed: int) -> None:
+        self.record, self.strategy = record, strategy
+        self.tally: Counter[str] = Counter()
+        # Results depend on the seed and the record, never on its neighbours.
+        self.seed = f"{seed} {strategy} {record.key}"
+        self.random = random.Random(self.seed)
+        self._seen: set[str] = set()
 
+    @property
+    def reference(self) -> str:
+        return self.record.reference().text
 
-def augment(
-    records: Iterable[Record], strategies: Sequence[Strategy], counts: Counter[str]
-) -> Iterator[Record]:
-    """The records with new summaries added. Those they already have are kept and not repeated."""
-    for chunk in chunked(records, _CHUNK):
-        for strategy in strategies:
-            for record, made in zip(chunk, strategy.make(chunk, counts), strict=True):
-                _add(record, made, strategy, counts)
-        yield from chunk
+    def drop(self, reason: str) -> None:
+        self.tally[f"dropped: {reason}"] += 1
 
+    def note(self, fact: str, count: int = 1) -> None:
+        self.tally[fact] += count
 
-def _add(record: Record, made: list[Summary], strategy: Strategy, counts: Counter[str]) -> None:
-    kept: list[Summary] = getattr(record, strategy.role)
-    for summary in made:
-        if any((summary.text, summary.origin) == (old.text, old.origin) for old in kept):
-            counts[f"{strategy.name}: repeats, left out"] += 1
+    def is_fresh(self, text: str) -> bool:
+        """Whether a candidate is worth checking. If not, it is dropped."""
+        plain, target = _plain(text), self.record.target
+        if not any(map(str.isalnum, text)):
+            self.drop("empty")
+        elif target and plain == _plain(target.text):
+            self.drop("the same as the reference")
+        elif plain in self._seen:
+            self.drop("a repeat")
         else:
-            kept.append(summary)
-            counts[f"{strategy.name}: {strategy.role} added"] += 1
-    counts[f"{strategy.name}: articles that got none"] += not made
+            self._seen.add(plain)
+            return True
+        return False
+
+    def keep(self, role: str, summary: Summary) -> None:
+        """One that the record has from an earlier run is not added again."""
+        summary.origin = self.strategy
+        listed: list[Summary] = getattr(self.record, role)
+        if not any((summary.text, summary.origin) == (old.text, old.origin) for old in listed):
+            listed.append(summary)
+        self.tally[KEPT] += 1
+
+
+def _plain(text: str) -> str:
+    return "".join(filter(str.isalnum, text.casefold()))
+
+
+class Strategy:
+    name: ClassVar[str]
+
+    def __init__(self, options: StrategyOptions) -> None:
+        self.options = options
+
+    def apply(self, batch: Sequence[Work]) -> None:
+        raise NotImplementedError
+
+
+def note_long_articles(batch: Sequence[Work]) -> None:
+    for work in batch:
+        if len(work.record.source) > MAX_CHARACTERS:
+            work.note(f"articles parsed only to character {MAX_CHARACTERS:,}")
+
+
+def augment(records: Sequence[Record], strategies: Sequence[Strategy]) -> None:
+    """Add to these records in place. Pass a few dozen at a time: their parses are kept."""
+    with strategies[0].options.entities.spacy.remembering():
+        for strategy in strategies:
+            batch = [Work(record, strategy.name, strategy.options.seed) for record in records]
+            strategy.apply(batch)
+            for work in batch:
+                yields = work.record.extra.setdefault(YIELDS, {})
+                if not isinstance(yields, dict):
+                    raise InputError(
+                        f'{work.record.place}: "{YIELDS}" is a key of ours. Rename it.'
+                    )
+                yields[strategy.name] = dict(sorted((+work.tally).items()))

@@ -5,10 +5,10 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 
-from ..corpus.record import Record, Span, Summary
-from ..text.entities import MAX_CHARACTERS, NAME_TYPES, NUMBER_TYPES, Entity
+from ..corpus.record import Span, Summary
+from ..text.entities import NAME_TYPES, NUMBER_TYPES, Entity
 from ..text.matching import calendar_names, is_checkable, may_be_same, words_of
-from .base import StrategyOptions
+from .base import Strategy, Work, note_long_articles
 
 _TIME_PREPOSITIONS = {"in", "on", "at", "for", "since", "by", "after", "before", "until", "from"}
 # A year, a weekday, an age, a length of time, and a time ago.
@@ -18,34 +18,24 @@ _TIME_FORMS = [
 ]
 
 
-class SwapEnt:
+class SwapEnt(Strategy):
     name = "swapent"
-    role = "negatives"
 
-    def __init__(self, options: StrategyOptions) -> None:
-        self.options = options
-
-    def make(self, records: Sequence[Record], counts: Counter[str]) -> list[list[Summary]]:
+    def apply(self, batch: Sequence[Work]) -> None:
         find = self.options.entities.find
-        references = [record.reference().text for record in records]
-        in_references = [[*filter(is_checkable, found)] for found in find(references)]
+        in_references = [[*filter(is_checkable, e)] for e in find([w.reference for w in batch])]
         # An article is only worth parsing if its reference has something to swap.
-        sources = [r.source if e else "" for r, e in zip(records, in_references, strict=True)]
-        counts[f"swapent: articles searched only to character {MAX_CHARACTERS:,}"] += sum(
-            len(source) > MAX_CHARACTERS for source in sources
-        )
-        made = []
-        for record, originals, offered in zip(records, in_references, find(sources), strict=True):
-            draw = self.options.random_for(record, self.name)
-            text, offered = record.reference().text, _of_usual_type(offered)
-            swaps = [(old, replacement_for(old, offered, text, draw)) for old in originals]
-            counts["swapent: entities with no replacement"] += sum(new is None for _, new in swaps)
-            made.append([swapped(text, old, new) for old, new in swaps if new])
-        return made
-
-
-def build(options: StrategyOptions) -> SwapEnt:
-    return SwapEnt(options)
+        jobs = [(work, found) for work, found in zip(batch, in_references, strict=True) if found]
+        note_long_articles([work for work, _ in jobs])
+        in_articles = find([work.record.source for work, _ in jobs])
+        for (work, originals), mentions in zip(jobs, in_articles, strict=True):
+            offered = usual_mentions(mentions)
+            for old in originals:
+                new = replacement_for(old, offered, work.reference, work.random)
+                if new is None:
+                    work.drop("nothing of its type to swap in")
+                elif work.is_fresh((made := swapped(work.reference, old, new)).text):
+                    work.keep("negatives", made)
 
 
 def replacement_for(
@@ -70,7 +60,7 @@ def _spelling(entity: Entity) -> tuple[str, ...]:
     return tuple(words_of(entity.text))
 
 
-def _of_usual_type(entities: Sequence[Entity]) -> list[Entity]:
+def usual_mentions(entities: Sequence[Entity]) -> list[Entity]:
     """Leave out a mention whose type is not the one that the article mostly gives its words."""
     votes = Counter((_spelling(entity), entity.type) for entity in entities)
     usual = {spelling: type_ for (spelling, type_), _ in reversed(votes.most_common())}
@@ -95,4 +85,4 @@ def swapped(text: str, old: Entity, new: Entity) -> Summary:
     elif new.type in NUMBER_TYPES and not calendar_names(replacement.split()[0]):
         replacement = re.sub(r"^[A-Z](?=[a-z])", lambda first: first[0].lower(), replacement)
     span = Span(old.start, old.start + len(replacement), "intrinsic")
-    return Summary(before + replacement + text[old.end :], SwapEnt.name, [span])
+    return Summary(before + replacement + text[old.end :], spans=[span])

@@ -6,7 +6,9 @@ from collections.abc import Callable, Collection, Mapping
 from pathlib import Path
 from typing import Any
 
-from ..text.entities import DEFAULT_PIPELINE, EntityFinder, parse_term_file
+from ..models.devices import Device
+from ..text.entities import EntityFinder, parse_term_file
+from ..text.pipeline import DEFAULT_PIPELINE
 
 Commands = Any  # argparse keeps the type of `add_subparsers` private
 MODEL_HELP = "a hub name, a Transformers folder, an imported or fairseq folder, or a checkpoint"
@@ -22,6 +24,16 @@ def command(
 
 def add_output(parser: ArgumentParser, what: str) -> None:
     parser.add_argument("-o", "--output", type=Path, required=True, help=f"{what} to write")
+
+
+def add_json(parser: ArgumentParser) -> None:
+    parser.add_argument("--json", action="store_true", help="print one JSON object, not a table")
+
+
+def probability(value: str) -> float:
+    if not 0 <= float(value) <= 1:
+        raise ArgumentTypeError(f"{value} is out of range; give a number from 0 to 1")
+    return float(value)
 
 
 def names_from(known: Collection[str]) -> Callable[[str], list[str]]:
@@ -76,9 +88,28 @@ def add_device_options(parser: ArgumentParser) -> None:
     precision.add_argument("--bf16", action="store_true", help="run in bf16, on a CPU or GPU")
 
 
-def device_choice(args: Namespace) -> tuple[str | None, str]:
-    """The device, if the user chose one, and the precision."""
-    return "cpu" if args.cpu else None, "fp16" if args.fp16 else "bf16" if args.bf16 else "fp32"
+def device_of(args: Namespace) -> Device:
+    return Device(args.cpu, "fp16" if args.fp16 else "bf16" if args.bf16 else "fp32")
+
+
+def add_decoding_options(parser: ArgumentParser) -> None:
+    group = parser.add_argument_group("beam search (as in fairseq; default: the checkpoint's)")
+    group.add_argument("--beam", type=at_least(1), help="number of beams")
+    group.add_argument("--min-len", type=at_least(0), help="fewest tokens")
+    group.add_argument("--max-len-b", type=at_least(1), help="most tokens")
+    group.add_argument("--lenpen", type=float, help="above 1 favours longer summaries")
+    group.add_argument("--no-repeat-ngram-size", type=at_least(0), help="0 allows repeats")
+    group.add_argument(
+        "--max-tokens",
+        type=at_least(1),
+        default=12_000,
+        help="article tokens in a batch (default: %(default)s)",
+    )
+
+
+def decoding_changes(args: Namespace) -> dict[str, Any]:
+    names = ("beam", "min_len", "max_len_b", "lenpen", "no_repeat_ngram_size")
+    return {name: value for name in names if (value := getattr(args, name)) is not None}
 
 
 def report(headline: str, counts: Mapping[str, int] | None = None) -> None:

@@ -15,39 +15,57 @@ from .common import (
     add_output,
     at_least,
     command,
-    device_choice,
+    device_of,
     entity_finder,
     names_from,
     report,
 )
 
 _NAMED_FIELDS = ("source", "target", "id")
+_ANNOTATION_DETAILS = {"corpus": "xsum", "system": "bart", "cut": "val"}
 _SPLITS = ("train", "valid", "test")
 
 
 def add_import_data(commands: Commands) -> None:
     parser = command(commands, "import-data", "turn your own files into records", _import_data)
-    parser.add_argument("source", type=Path, help="JSONL, or a text file with one article a line")
-    parser.add_argument("target", type=Path, nargs="?", help="the summaries, line for line")
+    parser.add_argument(
+        "files",
+        type=Path,
+        nargs="+",
+        help="JSONL; or articles and then summaries, one a line; or published annotation sets",
+    )
     add_output(parser, "the records")
     for field in _NAMED_FIELDS:
         parser.add_argument(f"--{field}-key", metavar="KEY", help=f"the JSON key of the {field}")
     parser.add_argument(
         "--skip-empty", action="store_true", help="leave out and count records with an empty text"
     )
+    parser.add_argument(
+        "--cliff-samples",
+        type=Path,
+        action="append",
+        default=[],
+        metavar="FOLDER",
+        help="the CLIFF authors' samples (default: NAME_synthetic, for files in NAME_raw)",
+    )
+    for detail, example in _ANNOTATION_DETAILS.items():
+        parser.add_argument(f"--{detail}", help=f"only annotations of this {detail}, as {example}")
 
 
 def _import_data(args: Namespace) -> None:
-    from ..corpus.importers import import_records
+    from ..corpus.importers import ImportOptions, import_records
     from ..corpus.reader import write_records
 
-    refuse_overwriting(args.output, filter(None, [args.source, args.target]))
-    names = {field: key for field in _NAMED_FIELDS if (key := getattr(args, f"{field}_key"))}
-    counts: Counter[str] = Counter()
-    records = import_records(
-        args.source, args.target, names=names, skip_empty=args.skip_empty, counts=counts
+    refuse_overwriting(args.output, args.files)
+    options = ImportOptions(
+        {field: key for field in _NAMED_FIELDS if (key := getattr(args, f"{field}_key"))},
+        {detail: value for detail in _ANNOTATION_DETAILS if (value := getattr(args, detail))},
+        args.cliff_samples,
+        args.skip_empty,
     )
-    report(f"wrote {write_records(records, args.output):,} records to {args.output}", counts)
+    counts: Counter[str] = Counter()
+    written = write_records(import_records(args.files, options, counts), args.output)
+    report(f"wrote {written:,} records to {args.output}", counts)
 
 
 def add_binarize(commands: Commands) -> None:
@@ -114,7 +132,7 @@ def _store_likelihoods(args: Namespace) -> None:
     lengths = Lengths.within(
         checkpoint.profile, args.max_source_positions, args.max_target_positions
     )
-    model = cache(lambda: build_model(checkpoint, *device_choice(args)))
+    model = cache(lambda: build_model(checkpoint, device_of(args)))
     for name in args.splits or [name for name in folder.manifest["splits"] if name != "test"]:
         split = folder.split(name)
         file = LikelihoodFile.of(split, checkpoint.fingerprint, lengths, args.likelihoods_dir)

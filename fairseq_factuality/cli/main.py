@@ -8,12 +8,16 @@ from collections.abc import Sequence
 
 from .. import __version__
 from ..errors import InputError
-from . import augment, data, doctor, models, score, summarize
+from . import augment, data, doctor, models, runs, samples, score, summarize
 
 _COMMANDS = (
     models.add_import_model,
     data.add_import_data,
     augment.add_augment,
+    samples.add_filter,
+    samples.add_stats,
+    samples.add_tune_threshold,
+    runs.add_merge,
     data.add_binarize,
     data.add_store_likelihoods,
     summarize.add_summarize,

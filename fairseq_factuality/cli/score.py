@@ -9,7 +9,7 @@ from ..corpus.reader import read_records
 from ..metrics import METRICS, build_metric
 from ..metrics.base import MetricOptions
 from ..reports.scores import score
-from .common import Commands, add_entity_options, command, entity_finder, names_from
+from .common import Commands, add_entity_options, add_json, command, entity_finder, names_from
 
 
 def add_score(commands: Commands) -> None:
@@ -22,7 +22,7 @@ def add_score(commands: Commands) -> None:
         default="rouge,entity",
         help=f"from {', '.join(METRICS)}, separated by commas (default: %(default)s)",
     )
-    parser.add_argument("--json", action="store_true", help="print one JSON object, not a table")
+    add_json(parser)
     add_entity_options(parser)
 
 

@@ -1,24 +1,26 @@
 """`summarize`."""
 
-from argparse import ArgumentParser, Namespace
-from collections import Counter
-from dataclasses import fields, replace
+from argparse import Namespace
+from dataclasses import replace
+from functools import cache
 from pathlib import Path
+from typing import Any
 
 from ..corpus.lines import write_objects
-from ..corpus.reader import check_records, read_records
-from ..files import refuse_overwriting
-from ..streams import with_progress
+from ..corpus.record import Record
+from ..models.loading import load_model
 from .common import (
     MODEL_HELP,
     Commands,
+    add_decoding_options,
     add_device_options,
     add_output,
-    at_least,
     command,
-    device_choice,
+    decoding_changes,
+    device_of,
     report,
 )
+from .runs import add_chunk_size, add_shard_options, finished_work, shard_of
 
 
 def add_summarize(commands: Commands) -> None:
@@ -26,42 +28,27 @@ def add_summarize(commands: Commands) -> None:
     parser.add_argument("records", type=Path, help="JSONL records")
     parser.add_argument("--model", required=True, help=MODEL_HELP)
     add_output(parser, "the JSONL summaries")
-    _add_decoding_options(parser)
-    parser.add_argument(
-        "--max-tokens",
-        type=at_least(1),
-        default=12_000,
-        help="article tokens in a batch (default: %(default)s)",
-    )
+    add_chunk_size(parser, 256)
+    add_decoding_options(parser)
     add_device_options(parser)
-
-
-def _add_decoding_options(parser: ArgumentParser) -> None:
-    group = parser.add_argument_group("beam search (as in fairseq; default: the checkpoint's)")
-    group.add_argument("--beam", type=at_least(1), help="number of beams")
-    group.add_argument("--min-len", type=at_least(0), help="fewest tokens")
-    group.add_argument("--max-len-b", type=at_least(1), help="most tokens")
-    group.add_argument("--lenpen", type=float, help="above 1 favours longer summaries")
-    group.add_argument("--no-repeat-ngram-size", type=at_least(0), help="0 allows repeats")
+    add_shard_options(parser)
 
 
 def _summarize(args: Namespace) -> None:
-    from ..generation.summarize import summarize
-    from ..models.loading import load_model
+    model = cache(lambda: load_model(args.model, device_of(args)))
 
-    refuse_overwriting(args.output, [args.records, Path(args.model)])
-    check_records(args.records)
-    model = load_model(args.model, *device_choice(args))
-    saved = model.profile.decoding
-    given = {f.name: value for f in fields(saved) if (value := getattr(args, f.name)) is not None}
-    counts: Counter[str] = Counter()
-    summaries = summarize(
-        read_records(args.records),
-        model,
-        replace(saved, **given),
-        max_tokens=args.max_tokens,
-        counts=counts,
-    )
-    outputs = ({"id": record.id, "summary": summary} for record, summary in summaries)
-    written = write_objects(with_progress(outputs, "summarize"), args.output)
-    report(f"wrote {written:,} summaries to {args.output}", counts)
+    def work(records: list[Record]) -> list[Any]:
+        from ..generation.articles import Articles
+        from ..generation.summarize import search
+
+        articles = Articles([record.source for record in records], model())
+        decoding = replace(model().profile.decoding, **decoding_changes(args))
+        found = zip(
+            records, search(articles, decoding, args.max_tokens), articles.is_cut, strict=True
+        )
+        return [({"id": r.id, "summary": best.text}, is_cut) for r, (best, *_), is_cut in found]
+
+    with finished_work(args, shard_of(args), work) as (items, output):
+        written = write_objects((line for line, _ in items), output)
+        counts = {"articles cut to fit the model": sum(is_cut for _, is_cut in items)}
+    report(f"wrote {written:,} summaries to {output}", counts)

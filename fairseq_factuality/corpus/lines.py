@@ -17,17 +17,47 @@ def read_lines(path: Path) -> Iterator[tuple[str, str]]:
     """
     with path.open("rb") as file:
         for number, raw in enumerate(file, start=1):
-            place = f"{path}, line {number}"
-            try:
-                line = raw.decode("utf-8-sig")
-            except UnicodeDecodeError:
-                raise InputError(f"{place}: this is not UTF-8 text. Save it as UTF-8.") from None
-            yield place, line.rstrip("\r\n")
+            yield _decoded(raw, path, number)
+
+
+def _decoded(raw: bytes, path: Path, number: int) -> tuple[str, str]:
+    place = f"{path}, line {number}"
+    try:
+        return place, raw.decode("utf-8-sig").rstrip("\r\n")
+    except UnicodeDecodeError:
+        raise InputError(f"{place}: this is not UTF-8 text. Save it as UTF-8.") from None
+
+
+class ObjectIndex:
+    """Finds the JSON lines with an id again, without holding the file in memory."""
+
+    def __init__(self, path: Path) -> None:
+        self.path, offset = path, 0
+        self.offsets: dict[str, list[tuple[int, int]]] = {}
+        with path.open("rb") as file:
+            for number, raw in enumerate(file, start=1):
+                for place, value in _objects([_decoded(raw, path, number)]):
+                    if value.get("id") is None:
+                        raise InputError(f'{place}: this line has no "id" to join by. Add one.')
+                    self.offsets.setdefault(str(value["id"]), []).append((number, offset))
+                offset += len(raw)
+
+    def objects(self, key: str) -> list[tuple[str, dict[str, Any]]]:
+        lines = []
+        with self.path.open("rb") as file:
+            for number, offset in self.offsets.get(key, ()):
+                file.seek(offset)
+                lines.append(_decoded(file.readline(), self.path, number))
+        return list(_objects(lines))
 
 
 def read_objects(path: Path) -> Iterator[tuple[str, dict[str, Any]]]:
     """The place and content of each JSON line. Blank lines are passed over."""
-    for place, line in read_lines(path):
+    return _objects(read_lines(path))
+
+
+def _objects(lines: Iterable[tuple[str, str]]) -> Iterator[tuple[str, dict[str, Any]]]:
+    for place, line in lines:
         if not line or line.isspace():
             continue
         try:

@@ -10,18 +10,17 @@ from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
-import torch
 
 from ..data.datasets import GroupDataset, Lengths
 from ..data.selection import Limits, Needs, Selection
 from ..data.store import ANNOTATED, LIKELIHOODS_FOLDER, Split
 from ..files import atomic_path
 from ..models.summarizer import Summarizer
-from ..objectives.tokens import log_probabilities
 from ..streams import with_progress
+from .forcing import forced_log_probs
 from .workers import own_share, sum_over_workers
 
-_MAX_TOKENS, _MAX_SUMMARIES, _LOGIT_ROWS = 4096, 256, 1024
+_MAX_TOKENS, _MAX_SUMMARIES = 4096, 256
 
 
 class LikelihoodFile(NamedTuple):
@@ -56,7 +55,6 @@ class LikelihoodFile(NamedTuple):
                 np.save(file, np.where(np.repeat(missing, np.diff(starts)), new, known))
         return int(missing.sum())
 
-    @torch.inference_mode()
     def _score(self, missing: np.ndarray, load_model: Callable[[], Summarizer]) -> np.ndarray:
         split, model = self.split, load_model()
         needs = Needs(
@@ -73,13 +71,8 @@ class LikelihoodFile(NamedTuple):
         for indices in with_progress(batches, f"{split.name} likelihoods", "batches"):
             batch = model.to_own_device(dataset.collater([dataset[i] for i in indices]))
             scored = batch["scored"]
-            _, output = model(**batch["net_input"], logits_at=scored["index"][:0])
-            pieces = zip(
-                output["states"][scored["index"]].split(_LOGIT_ROWS),
-                scored["target"].split(_LOGIT_ROWS),
-                strict=True,
-            )
-            found = torch.cat([log_probabilities(model.output_layer(s), t) for s, t in pieces])
+            packed = batch["net_input"]["packed"]
+            found = forced_log_probs(model, packed, scored["index"], scored["target"])
             summary = scored["summary"].cpu().numpy()
             position = np.arange(len(summary)) - np.searchsorted(summary, summary)
             start = batch["summaries"]["start"].long().cpu().numpy()

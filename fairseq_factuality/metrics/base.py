@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Protocol
 
 from ..corpus.record import Record
+from ..models.devices import BEST_DEVICE, Device
 from ..text.entities import EntityFinder
 
 # Each score's value for every example. A corpus score is their mean.
@@ -14,6 +15,7 @@ Columns = dict[str, list[float]]
 @dataclass
 class MetricOptions:
     entities: EntityFinder = field(default_factory=EntityFinder)
+    device: Device = BEST_DEVICE
 
 
 class Metric(Protocol):

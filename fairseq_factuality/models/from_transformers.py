@@ -1,8 +1,6 @@
 """Reads a Transformers model, by hub name or folder."""
 
 import json
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +10,7 @@ from ..text.subwords import BOS, EOS, PAD, UNK, Subwords
 from . import pegasus
 from .architecture import Architecture
 from .checkpoint import Checkpoint
+from .hub import transformers_for
 from .layers import ACTIVATIONS
 from .weights import EMBEDDINGS
 
@@ -31,26 +30,8 @@ CONFIG_NAMES = {
 }
 
 
-@contextmanager
-def _transformers(name: str) -> Iterator[Any]:
-    """The library, kept quiet, with its failures to find `name` put in one line."""
-    import transformers
-
-    transformers.logging.set_verbosity_error()
-    transformers.logging.disable_progress_bar()
-    try:
-        yield transformers
-    except InputError:
-        raise
-    except (OSError, ValueError) as error:
-        raise InputError(
-            f"{name} is neither a model on this machine nor one that could be downloaded "
-            f"({str(error).splitlines()[0]}). Check the name, or give a local folder or checkpoint."
-        ) from None
-
-
 def read_profile(name: str) -> Profile:
-    with _transformers(name) as transformers:
+    with transformers_for(name) as transformers:
         config = transformers.AutoConfig.from_pretrained(name, trust_remote_code=False)
         if config.model_type not in ("bart", "pegasus"):
             raise InputError(f"{name} is a {config.model_type} model. Use BART or PEGASUS.")
@@ -117,7 +98,7 @@ def _decoding(settings: dict[str, Any], positions: int) -> Decoding:
 
 def read_model(name: str) -> Checkpoint:
     profile = read_profile(name)
-    with _transformers(name) as transformers:
+    with transformers_for(name) as transformers:
         model, report = transformers.AutoModelForSeq2SeqLM.from_pretrained(
             name, dtype="float32", trust_remote_code=False, output_loading_info=True
         )

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 from ..errors import InputError
 from ..files import atomic_folder
 from ..text.profile import PROFILE_FILE, PROFILE_FILES, Profile
+from .devices import BEST_DEVICE, Device
 
 if TYPE_CHECKING:
     from .checkpoint import Checkpoint
@@ -47,25 +48,18 @@ def load_checkpoint(name: str) -> "Checkpoint":
     return read_checkpoint(path, lambda: subwords_beside(path)) if path else read_model(name)
 
 
-def load_model(name: str, device: str | None = None, precision: str = "fp32") -> "Summarizer":
-    """The model, ready to decode, on a GPU if there is one."""
-    return build_model(load_checkpoint(name), device, precision)
+def load_model(name: str, device: Device = BEST_DEVICE) -> "Summarizer":
+    """The model, ready to decode."""
+    return build_model(load_checkpoint(name), device)
 
 
-def build_model(
-    checkpoint: "Checkpoint", device: str | None = None, precision: str = "fp32"
-) -> "Summarizer":
+def build_model(checkpoint: "Checkpoint", device: Device = BEST_DEVICE) -> "Summarizer":
     import torch
 
     from .architecture import Training
     from .summarizer import Summarizer, dictionary_of
 
-    device = device or ("cuda" if torch.cuda.is_available() else "cpu")
-    if precision == "fp16" and device == "cpu":
-        raise InputError("--fp16 needs a GPU. Drop it, or use --bf16 on a CPU.")
-    dtype = {"fp32": torch.float32, "fp16": torch.float16, "bf16": torch.bfloat16}[precision]
-    if dtype == torch.float16 and checkpoint.architecture.is_pegasus:  # where it overflows
-        dtype = torch.bfloat16
+    dtype = device.dtype(overflows_fp16=checkpoint.architecture.is_pegasus)
     profile = checkpoint.profile
     with torch.device("meta"):  # spares the seconds that random weights take to draw
         model = Summarizer(checkpoint.architecture, Training(), profile, dictionary_of(profile))
@@ -73,7 +67,7 @@ def build_model(
     weights = dict(checkpoint.weights)
     model.upgrade_state_dict(weights)
     torch.nn.Module.load_state_dict(model, weights, assign=True)
-    return model.to(device, dtype).eval()
+    return model.to(device.name, dtype).eval()
 
 
 def import_model(name: str, output: Path, *, bos: bool | None = None) -> "Checkpoint":

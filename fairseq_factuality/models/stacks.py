@@ -1,6 +1,7 @@
 """The encoder and the decoder, with the interfaces that fairseq's beam search calls."""
 
 from collections.abc import Callable
+from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import torch
@@ -21,6 +22,21 @@ POSITION_OFFSET = PAD + 1  # fairseq's position tables start after the padding r
 class Encoded(NamedTuple):
     states: Tensor
     grid: Grid
+
+
+@dataclass
+class Cache:
+    """Each decoder layer's keys and values."""
+
+    articles: list[Memory]
+    by_article: Grid
+    past: list[Any]
+
+    def select(self, rows: Tensor, articles: Tensor, by_article: Grid) -> None:
+        """Go on with these rows, which belong to these articles. Articles never change places."""
+        if len(articles) < self.by_article["rows"]:
+            self.articles = [memory.select(articles) for memory in self.articles]
+        self.past, self.by_article = [memory.select(rows) for memory in self.past], by_article
 
 
 class Embedding(nn.Embedding):
@@ -123,27 +139,33 @@ class Decoder(_Stack, FairseqIncrementalDecoder):
     def output_layer(self, features: Tensor, **_: Any) -> Tensor:
         return kernels.linear(features, self.embed_tokens.weight)
 
+    def start(self, encoded: Encoded, by_article: Grid) -> Cache:
+        """For decoding step by step. `by_article` gives each article its adjacent rows."""
+        articles = [layer.encoder_attn.memory(*encoded) for layer in self.layers]
+        return Cache(articles, by_article, [None] * len(self.layers))
+
+    def step(self, latest: Tensor, position: int, cache: Cache) -> Tensor:
+        """The state after each row's latest token."""
+        grid = full_grid(len(latest), 1)
+        x = self._embed(self.embed_tokens(latest), torch.full_like(latest, position))
+        for i, layer in enumerate(self.layers):
+            x, cache.past[i] = layer(x, grid, cache.by_article, cache.articles[i], cache.past[i])
+        return self.layer_norm(x)
+
     def forward(
         self, prev_output_tokens: Tensor, encoder_out: Encoded, incremental_state: dict[str, Any]
     ) -> tuple[Tensor, None]:
-        """Logits for the next token. Every article has the same number of adjacent rows."""
+        """Logits for the next token, in beam search. Every article has the same number of rows."""
         rows, length = prev_output_tokens.shape
-        state = incremental_state
-        if not state:
-            state["beam"] = rows // encoder_out.grid["rows"]
-            state["articles"] = [layer.encoder_attn.memory(*encoder_out) for layer in self.layers]
-            state["past"] = [None] * len(self.layers)
-        grid, by_article = full_grid(rows, 1), full_grid(rows // state["beam"], state["beam"])
-        latest = prev_output_tokens[:, -1]
-        x = self._embed(self.embed_tokens(latest), torch.full_like(latest, length - 1))
-        for i, layer in enumerate(self.layers):
-            x, state["past"][i] = layer(x, grid, by_article, state["articles"][i], state["past"][i])
-        return self.output_layer(self.layer_norm(x))[:, None], None
+        if not incremental_state:
+            articles = encoder_out.grid["rows"]
+            incremental_state["cache"] = self.start(
+                encoder_out, full_grid(articles, rows // articles)
+            )
+        states = self.step(prev_output_tokens[:, -1], length - 1, incremental_state["cache"])
+        return self.output_layer(states)[:, None], None
 
     def reorder_incremental_state_scripting(self, state: dict[str, Any], new_order: Tensor) -> None:
-        beam = state["beam"]
-        articles: list[Memory] = state["articles"]
-        if len(new_order) < beam * len(articles[0].keys):
-            unfinished = new_order[::beam] // beam
-            state["articles"] = [memory.select(unfinished) for memory in articles]
-        state["past"] = [memory.select(new_order) for memory in state["past"]]
+        beam = state["cache"].by_article["width"]
+        unfinished = new_order[::beam] // beam
+        state["cache"].select(new_order, unfinished, full_grid(len(unfinished), beam))

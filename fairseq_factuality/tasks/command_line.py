@@ -1,23 +1,30 @@
 """Stops a fairseq command that would go wrong, and gives it the checkpoint's defaults."""
 
+import hashlib
+import json
 import sys
 from argparse import ArgumentParser, Namespace
 from dataclasses import asdict, fields
 from pathlib import Path
 from types import TracebackType
 
+import torch
 from fairseq.criterions import CRITERION_REGISTRY
 from fairseq.utils import split_paths
 
 from fairseq_factuality_repairs import command_line
 
+from ..corpus.journal import identity_of
+from ..corpus.shards import Shard
 from ..criterions.base import FactualCriterion
 from ..data.store import MANIFEST_FILE, BinarizedFolder
 from ..errors import InputError
+from ..files import refuse_overwriting
 from ..generation.beam_search import check_decoding
 from ..metrics import METRICS, build_metric
 from ..models.architecture import ARCHITECTURES, Architecture
 from ..models.checkpoint import TASK_NAME, saved_decoding
+from ..models.devices import Device
 from ..text.profile import Decoding
 from . import devices
 from .config import SummarizationConfig, listed
@@ -26,6 +33,7 @@ from .validation import validation_metrics
 
 _LAST_CHECKPOINT = "checkpoint_last.pt"
 _TASK_FLAGS = {field.name for field in fields(SummarizationConfig)}
+_NOT_IDENTITY = ("max_tokens", "max_tokens_valid", "batch_size", "batch_size_valid", "num_workers")
 _stock_excepthook = sys.excepthook
 
 
@@ -51,7 +59,8 @@ def _before_parsing(parser: ArgumentParser, args: Namespace, unread: list[str]) 
     elif _decodes(args):
         if args.print_alignment:
             raise InputError("fused attention keeps no alignments. Drop --print-alignment.")
-        parser.set_defaults(**asdict(saved_decoding(Path(split_paths(args.path)[0]))))
+        saved = saved_decoding(Path(split_paths(args.path)[0]))
+        parser.set_defaults(**asdict(saved), num_shards=None, shard_id=None)
 
 
 def _after_parsing(args: Namespace) -> None:
@@ -66,6 +75,8 @@ def _after_parsing(args: Namespace) -> None:
         args.resuming = not fresh
     elif getattr(args, "path", None):
         args.start_checkpoint, args.resuming = split_paths(args.path)[0], True
+    if _decodes(args):
+        _prepare_shard_and_dump(args)
     start = read_start(args.start_checkpoint, args.data) if args.start_checkpoint else None
     if (start.architecture if start else Architecture.from_settings(vars(args))).is_pegasus:
         devices.avoid_fp16(args)
@@ -76,6 +87,20 @@ def _after_parsing(args: Namespace) -> None:
     elif _decodes(args) and not args.max_len_a:
         decoding = Decoding(**{field.name: getattr(args, field.name) for field in fields(Decoding)})
         check_decoding(decoding, start.profile.positions)
+
+
+def _prepare_shard_and_dump(args: Namespace) -> None:
+    args.shard_id, args.num_shards = Shard.find(args.shard_id, args.num_shards)
+    if (device := Device(args.cpu).name).startswith("cuda:"):
+        torch.cuda.set_device(device)
+    if args.dump_confidence:
+        if hasattr(args, "buffer_size"):
+            raise InputError("fairseq-interactive has no record ids. Dump with fairseq-generate.")
+        paths = split_paths(args.path)
+        refuse_overwriting(Path(args.dump_confidence), map(Path, paths))
+        settings = {k: v for k, v in vars(args).items() if k not in _NOT_IDENTITY}
+        described = json.dumps([settings, identity_of(paths)], sort_keys=True, default=str)
+        args.run_identity = "sha" + hashlib.sha256(described.encode()).hexdigest()
 
 
 def _trains(args: Namespace) -> bool:

@@ -8,7 +8,7 @@ from omegaconf import II
 
 from ..criterions.base import flag
 from ..data.selection import Limits
-from ..text.entities import DEFAULT_PIPELINE
+from ..text.pipeline import DEFAULT_PIPELINE
 
 
 def listed(value: str | None) -> list[str]:
@@ -52,10 +52,16 @@ class SummarizationConfig(FairseqDataclass):
     spacy_model: str = flag(DEFAULT_PIPELINE, "the pipeline that finds entities for those metrics")
     entity_types: Optional[str] = flag(None, "further types of it to use, separated by commas")
     terms: Optional[str] = flag(None, "TYPE=FILE lists of terms to use, separated by commas")
+    dump_confidence: Optional[str] = flag(
+        None, "fairseq-generate: write every beam, with its tokens' probabilities, to this file"
+    )
+    run_identity: str = flag("", "filled in: a hash of the settings, for resuming that file")
     resuming: bool = flag(False, "filled in: whether the run continues from its own checkpoint")
     start_checkpoint: Optional[str] = flag(
         None, "filled in from --finetune-from-model, --restore-file, --save-dir or --path"
     )
     cpu: bool = II("common.cpu")
+    num_shards: int = II("dataset.num_shards")
+    shard_id: int = II("dataset.shard_id")
     seed: int = II("common.seed")
     train_subset: str = II("dataset.train_subset")

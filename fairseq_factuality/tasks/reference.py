@@ -9,6 +9,7 @@ from ..data.selection import Selection
 from ..errors import InputError
 from ..generation.likelihoods import LikelihoodFile
 from ..models.checkpoint import Checkpoint, saved_task_state
+from ..models.devices import Device
 from ..models.loading import build_model, load_checkpoint
 from ..models.summarizer import Summarizer
 from ..text.profile import Profile
@@ -70,7 +71,7 @@ def ensure_likelihoods(
                 f"{reference.name} has another dictionary or fewer positions than the model in "
                 "training. Choose another --reference-model."
             )
-        return build_model(checkpoint, "cpu" if cfg.cpu else None)
+        return build_model(checkpoint, Device(cfg.cpu))
 
     folder = Path(cfg.likelihoods_dir) if cfg.likelihoods_dir else None
     file = LikelihoodFile.of(selection.split, reference.fingerprint, lengths, folder)

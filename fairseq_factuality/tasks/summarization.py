@@ -6,6 +6,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import torch
 from fairseq import metrics
 from fairseq.data import Dictionary
@@ -13,6 +14,7 @@ from fairseq.optim.amp_optimizer import AMPOptimizer
 from fairseq.tasks import FairseqTask, register_task
 from torch import Tensor
 
+from ..corpus.shards import Shard
 from ..criterions.base import FactualCriterion
 from ..data.datasets import ArticleDataset, GroupDataset, Lengths
 from ..data.selection import Limits, Needs, Selection, check_negative_origins, pools_of
@@ -25,6 +27,7 @@ from ..models.cpu_kernels import keep_freed_memory
 from ..models.summarizer import Summarizer, dictionary_of
 from ..text.profile import Profile
 from .config import SummarizationConfig, listed
+from .dump import ConfidenceDump
 from .fused_adam import fuse
 from .reference import STATE_KEY, Reference, ensure_likelihoods, find_reference
 from .start import read_start
@@ -40,6 +43,7 @@ class FactualSummarizationTask(FairseqTask):
     cfg: SummarizationConfig
     _model: Summarizer | None = None
     _criterion: Any = None
+    _dump: ConfidenceDump | None = None
     _reference: Reference | None = None
     _decoded_scores: Mapping[str, Mapping[str, float]] = {}
 
@@ -117,18 +121,31 @@ class FactualSummarizationTask(FairseqTask):
             for_decoding=self._criterion is None,
             likelihoods=likelihoods,
         )
-        if not dataset.used.any():
+        if self._criterion is None:
+            self._prepare_decoding(dataset)
+        elif not dataset.used.any():
             raise InputError(
                 f"{selection.split} has no summary that this criterion reads. Give its records "
                 "references, or choose another split."
             )
+        elif unused := (~dataset.used).sum():
+            logger.info(f"{split}: {unused:,} articles left out, with no summary to train on")
         logger.info(
-            f"{split}: {len(dataset):,} articles; {(~dataset.used).sum():,} left out, with no "
-            f"summary for this criterion; {dataset.articles_cut:,} cut to {lengths.source} tokens; "
-            f"{dataset.summaries_cut:,} stored summaries cut to {lengths.summary} tokens"
+            f"{split}: {len(dataset):,} articles; {dataset.articles_cut:,} cut to {lengths.source} "
+            f"tokens; {dataset.summaries_cut:,} stored summaries cut to {lengths.summary} tokens"
         )
         if self.cfg.eval_metrics and self._criterion is not None and not trains:
             self._validation.add(selection.split)
+
+    def _prepare_decoding(self, dataset: GroupDataset) -> None:
+        """fairseq-generate reads --num-shards and --shard-id, and then decodes everything."""
+        shard = Shard(self.cfg.shard_id, self.cfg.num_shards)
+        if shard.of > len(dataset):
+            raise InputError(f"{dataset.split} has fewer articles than shards. Lower --num-shards.")
+        dataset.used &= np.arange(len(dataset)) % shard.of == shard.id
+        if self.cfg.dump_confidence:
+            path = shard.path(Path(self.cfg.dump_confidence))
+            self._dump = ConfidenceDump(path, self.cfg.run_identity, dataset)
 
     def _selection(self, name: str, trains: bool) -> Selection:
         cfg, split, origins = self.cfg, self.folder.split(name), listed(self.cfg.negatives)
@@ -194,7 +211,10 @@ class FactualSummarizationTask(FairseqTask):
 
     def inference_step(self, generator: Any, models: Any, sample: Any, **kwargs: Any) -> Any:
         with self._precision(models[0]):
-            return super().inference_step(generator, models, sample, **kwargs)
+            beams = super().inference_step(generator, models, sample, **kwargs)
+            if self._dump:
+                self._dump.add(sample, beams, generator, models)
+        return beams
 
     def build_bpe(self, args: Any) -> "_SymbolCoder":
         return _SymbolCoder(self.profile, self.target_dictionary)

@@ -8,11 +8,13 @@ import numpy as np
 from ..corpus.record import Record, Summary
 from ..data.store import TARGET, Split
 from ..errors import InputError
+from ..generation.articles import Articles
 from ..generation.beam_search import check_decoding
-from ..generation.summarize import summarize
+from ..generation.summarize import search
 from ..generation.workers import own_share, sum_over_workers
 from ..metrics import METRICS, build_metric
 from ..metrics.base import Metric, MetricOptions
+from ..models.devices import Device
 from ..models.summarizer import Summarizer
 from ..text.entities import EntityFinder, parse_term_file
 from ..text.profile import Decoding, Profile
@@ -25,7 +27,8 @@ def validation_metrics(cfg: SummarizationConfig) -> list[Metric]:
     if unknown := sorted(set(names) - set(METRICS)):
         raise InputError(f"--eval-metrics names {unknown[0]}. Choose from {', '.join(METRICS)}.")
     terms = [parse_term_file(value) for value in listed(cfg.terms)]
-    options = MetricOptions(EntityFinder(cfg.spacy_model, listed(cfg.entity_types), terms))
+    finder = EntityFinder(cfg.spacy_model, listed(cfg.entity_types), terms)
+    options = MetricOptions(finder, Device(cfg.cpu))
     return [build_metric(name, options) for name in dict.fromkeys(names and [*names, "guards"])]
 
 
@@ -66,8 +69,8 @@ class DecodedValidation:
 
     def _score(self, model: Summarizer, sample: list[Record]) -> dict[str, float]:
         records = own_share(sample)
-        decoded = summarize(records, model, self.decoding, max_source=self.max_source)
-        summaries = [summary for _, summary in decoded]
+        articles = Articles([record.source for record in records], model, self.max_source)
+        summaries = [best.text for best, *_ in search(articles, self.decoding)]
         columns = {k: v for m in self.metrics for k, v in m.score(summaries, records).items()}
         totals = sum_over_workers(np.array([sum(values) for values in columns.values()], float))
         return dict(zip(columns, (totals / len(sample)).tolist(), strict=True))

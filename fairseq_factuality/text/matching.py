@@ -148,6 +148,15 @@ class Evidence:
             or (entity.text.isupper() and "".join(words_of(entity.text)) in self._initials)
         )
 
+    def hints_at(self, entity: Entity) -> bool:
+        """Looser, except for people: an article with Leeds hints at "Leeds City Council"."""
+        if self.supports(entity) or entity.type in NUMBER_TYPES or entity.type == "PERSON":
+            return self.supports(entity)
+        is_place = entity.type in _PLACE_TYPES
+        return bool(
+            _content(entity.text, is_place) & (self._place_stems if is_place else self._stems)
+        )
+
     @cached_property
     def _text(self) -> str:
         return f" {' '.join(self._words)} "

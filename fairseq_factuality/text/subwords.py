@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 from functools import cached_property
 
 from tokenizers import Encoding, Tokenizer, models
+from tokenizers.decoders import DecodeStream
 
 # fairseq's dictionary fixes these four.
 BOS, PAD, EOS, UNK = range(4)
@@ -57,12 +58,46 @@ class Subwords:
         return self._encoder.encode_batch(texts, add_special_tokens=False)
 
     def decode(self, ids: Iterable[int]) -> str:
-        text = self._tokenizer.decode(list(ids), skip_special_tokens=True)
-        return (text.replace(_NEWLINE, "\n") if self._spells_newlines else text).strip()
+        return self._with_newlines(self._tokenizer.decode(list(ids))).strip()
+
+    def decode_with_offsets(self, ids: Sequence[int]) -> tuple[str, list[tuple[int, int] | None]]:
+        """The text, and each token's characters in it. A special token has none.
+
+        Tokens that each hold some bytes of a character all get that character.
+        """
+        text, stream = self.decode(ids), DecodeStream(skip_special_tokens=True)
+        places: list[tuple[int, int] | None] = [None] * len(ids)
+        written, waiting = "", []
+        for index, id_ in enumerate(ids):
+            if id_ in self._special_ids or id_ >= len(self.symbols):
+                continue
+            waiting.append(index)
+            if piece := stream.step(self._tokenizer, id_):
+                start, written = len(written), (written + self._with_newlines(piece)).lstrip()
+                place = without_spaces(text, min(start, len(text)), min(len(written), len(text)))
+                while waiting:
+                    places[waiting.pop()] = place
+        for index in waiting:  # bytes that never made a character
+            places[index] = min(len(written), len(text)), len(text)
+        return text, places
+
+    @cached_property
+    def _special_ids(self) -> set[int]:
+        return {
+            i for i, token in self._tokenizer.get_added_tokens_decoder().items() if token.special
+        }
+
+    def _with_newlines(self, text: str) -> str:
+        return text.replace(_NEWLINE, "\n") if self._spells_newlines else text
 
     @cached_property
     def _spells_newlines(self) -> bool:
         return self._tokenizer.token_to_id(_NEWLINE) is not None
+
+
+def without_spaces(text: str, start: int, end: int) -> tuple[int, int]:
+    """A token's place, less the space that it starts with."""
+    return end - len(text[start:end].lstrip()), end
 
 
 def _without_special_pieces(definition: str) -> str:

@@ -1,0 +1,71 @@
+"""Commands that work through records resumably, in shards if asked to. And `merge`."""
+
+from argparse import ArgumentParser, Namespace
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from ..corpus.journal import Journal, identity_of
+from ..corpus.lines import write_objects
+from ..corpus.reader import check_records, read_records
+from ..corpus.record import Record
+from ..corpus.shards import Shard, merge, shards_beside
+from ..files import refuse_overwriting
+from .common import Commands, add_output, at_least, command, report
+
+# They change how the work is done, and not its result.
+_NOT_IDENTITY = ("run", "output", "max_tokens", "chunk_size", "top", "min")
+
+
+def add_chunk_size(parser: ArgumentParser, default: int = 64) -> None:
+    parser.add_argument(
+        "--chunk-size",
+        type=at_least(1),
+        default=default,
+        help="records that are sorted into batches and saved together (default: %(default)s)",
+    )
+
+
+def add_shard_options(parser: ArgumentParser) -> None:
+    group = parser.add_argument_group("shards (default: from torchrun or a SLURM array)")
+    group.add_argument("--num-shards", type=at_least(1), help="each writes a file; then `merge`")
+    group.add_argument("--shard-id", type=at_least(0), help="counted from 0")
+
+
+def shard_of(args: Namespace) -> Shard:
+    return Shard.find(args.shard_id, args.num_shards)
+
+
+@contextmanager
+def finished_work(
+    args: Namespace, shard: Shard, work: Callable[[list[Record]], list[Any]]
+) -> Iterator[tuple[Journal, Path]]:
+    """The items that `work` gives for `args.records`, and the file to make of them."""
+    output = shard.path(args.output)
+    settings = {name: value for name, value in vars(args).items() if name not in _NOT_IDENTITY}
+    settings["terms"] = [term.split("=", 1) for term in settings.get("terms", ())]
+    named = [
+        value for name, value in settings.items() if name.endswith(("records", "model", "dump"))
+    ]
+    named += [term[-1] for term in settings["terms"]]
+    refuse_overwriting(output, map(Path, filter(None, named)))
+    check_records(args.records)
+    identity = {name: identity_of(value) for name, value in settings.items()}
+    with Journal(output, [shard, identity]) as journal:
+        journal.complete(shard.take(read_records(args.records)), work, args.chunk_size)
+        yield journal, output
+
+
+def add_merge(commands: Commands) -> None:
+    parser = command(commands, "merge", "join the shards of a run, by id", _merge)
+    parser.add_argument("shards", type=Path, nargs="*", help="(default: those beside the output)")
+    parser.add_argument("--data", type=Path, required=True, help="the records that were sharded")
+    add_output(parser, "the JSONL file")
+
+
+def _merge(args: Namespace) -> None:
+    shards = args.shards or shards_beside(args.output)
+    refuse_overwriting(args.output, [args.data, *shards])
+    written = write_objects(merge(shards, read_records(args.data)), args.output)
+    report(f"wrote {written:,} lines from {len(shards)} shards to {args.output}")

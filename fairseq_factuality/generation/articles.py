@@ -1,0 +1,31 @@
+"""Raw articles, in batches of similar length on a model's device."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from ..data.datasets import ArticleDataset
+from ..models.summarizer import Summarizer
+
+MAX_TOKENS = 12_000
+
+
+class Articles:
+    def __init__(
+        self, texts: Sequence[str], model: Summarizer, max_source: int | None = None
+    ) -> None:
+        profile, self.model = model.profile, model
+        limit, whole = max_source or profile.positions, profile.subwords.encode(texts)
+        self.is_cut = [len(ids) + profile.source_overhead > limit for ids in whole]
+        self.tokens = [profile.frame_source(ids, limit) for ids in whole]
+
+    def batches(self, max_tokens: int) -> Iterator[tuple[list[int], dict[str, Any]]]:
+        return batches_of(self.tokens, self.model, max_tokens)
+
+
+def batches_of(
+    articles: Sequence[list[int]], model: Summarizer, max_tokens: int
+) -> Iterator[tuple[list[int], dict[str, Any]]]:
+    """Each batch of framed articles, with their places in `articles`."""
+    dataset = ArticleDataset(articles, model.profile)
+    for indices in dataset.batch_by_size(dataset.ordered_indices(), max_tokens) if articles else ():
+        yield indices.tolist(), model.to_own_device(dataset.collater([dataset[i] for i in indices]))

@@ -1,0 +1,35 @@
+"""Where, and at what precision, a model runs outside fairseq's programs."""
+
+import os
+from dataclasses import dataclass
+from typing import Any
+
+from ..errors import InputError
+
+
+@dataclass(frozen=True)
+class Device:
+    """By default a GPU if there is one. Under torchrun, each process takes its own."""
+
+    cpu: bool = False
+    precision: str = "fp32"
+
+    @property
+    def name(self) -> str:
+        import torch
+
+        if self.cpu or not torch.cuda.is_available():
+            return "cpu"
+        rank = os.environ.get("LOCAL_RANK")
+        return "cuda" if rank is None else f"cuda:{int(rank) % torch.cuda.device_count()}"
+
+    def dtype(self, *, overflows_fp16: bool = False) -> Any:
+        import torch
+
+        if self.precision == "fp16" and self.name == "cpu":
+            raise InputError("--fp16 needs a GPU. Drop it, or use --bf16 on a CPU.")
+        half = torch.bfloat16 if overflows_fp16 else torch.float16
+        return {"fp32": torch.float32, "fp16": half, "bf16": torch.bfloat16}[self.precision]
+
+
+BEST_DEVICE, CPU = Device(), Device(cpu=True)

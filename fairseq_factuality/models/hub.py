@@ -1,0 +1,38 @@
+"""Models that run in Transformers itself, by hub name or folder."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from ..errors import InputError
+from .devices import Device
+
+
+@contextmanager
+def transformers_for(name: str) -> Iterator[Any]:
+    """The library, kept quiet, with its failures to find `name` put in one line."""
+    import transformers
+
+    transformers.logging.set_verbosity_error()
+    transformers.logging.disable_progress_bar()
+    try:
+        yield transformers
+    except InputError:
+        raise
+    except (OSError, ValueError) as error:
+        raise InputError(
+            f"{name} is neither a suitable model on this machine nor one that could be downloaded "
+            f"({str(error).splitlines()[0]}). Check the name, or give a local folder or checkpoint."
+        ) from None
+
+
+def load_pretrained(name: str, auto_class: str, device: Device) -> tuple[Any, Any]:
+    """The tokenizer, and the model ready for inference."""
+    with transformers_for(name) as transformers:
+        config = transformers.AutoConfig.from_pretrained(name, trust_remote_code=False)
+        dtype = device.dtype(overflows_fp16=config.model_type in ("t5", "mt5", "pegasus"))
+        tokenizer = transformers.AutoTokenizer.from_pretrained(name, trust_remote_code=False)
+        model = getattr(transformers, auto_class).from_pretrained(
+            name, dtype=dtype, trust_remote_code=False
+        )
+    return tokenizer, model.to(device.name).eval().requires_grad_(False)

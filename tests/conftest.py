@@ -82,3 +82,12 @@ def trained(tiny, tmp_path_factory):
     folder = tmp_path_factory.mktemp("trained")
     tiny.train(folder, "--criterion contrastive_ce --max-epoch 2")
     return folder / "checkpoint_best.pt"
+
+
+@pytest.fixture(scope="session")
+def fluent(tiny, tmp_path_factory):
+    """A model that writes names, and ends its summaries."""
+    folder = tmp_path_factory.mktemp("fluent")
+    flags = "--lr 5e-3 --batch-size 16 --max-epoch 120 --save-interval 120 --disable-validation"
+    tiny.train(folder, flags)
+    return folder / "checkpoint_last.pt"

@@ -47,6 +47,14 @@ def test_results_follow_the_seed_and_not_the_order(swap):
     assert swap(records, "--seed 2") != first
 
 
+def test_a_bound_is_never_swapped_for_one_that_it_implies(swap):
+    source = "It has 100 staff, 250 vans and 900 shops."
+    for made in swap([{"source": source, "target": "Its vans exceed 250 in number."}] * 6):
+        assert [negative["text"] for negative in made["negatives"]] == [
+            "Its vans exceed 900 in number."
+        ]
+
+
 def test_terms_are_swapped(swap, tmp_path):
     (tmp_path / "drugs").write_text("aspirin\nwarfarin\n")
     record = {"source": "She stopped warfarin and began aspirin.", "target": "She takes aspirin."}

@@ -6,12 +6,16 @@ from typing import Protocol
 
 from ..corpus.record import Span, Summary
 from ..text.matching import Evidence, is_checkable, words_of
+from ..text.numbers import find_numbers
 from ..text.relations import Relation
 from .base import Strategy, Work, note_long_articles
 from .options import StrategyOptions
 
 Site = tuple[tuple[int, int], ...]  # the stretches of a reference that one rewrite replaces
 Candidates = Sequence[tuple[Work, str]]
+
+
+_VAGUE = {"today", "time", "day", "week", "month", "year", "people", "new", "late", "recent"}
 
 
 class Anchor(Protocol):
@@ -80,14 +84,21 @@ class Relations:
         new = [r for r in relations if not self.finder.is_among(r, known, any_label=self.strict)]
         phrases = sorted({phrase for r in new for phrase in (r.named, r.other)})
         if self.strict:
-            # The same facts in other words make new arcs too, so ask for a new word as well.
-            said = {lemma for relation in known for lemma in relation.named.lemmas}
+            # The same facts in other words make new arcs too. So ask for words that are new as
+            # well, and more than the one that a near-synonym would bring.
+            said = {lemma for relation in known for lemma in relation.named.lemmas} | _VAGUE
             said |= set(words_of(f"{work.record.source} {work.reference}"))
-            phrases = [p for p in phrases if any(self._is_unsaid(word, said) for word in p.lemmas)]
+            unsaid = {word for p in phrases for word in p.lemmas if self._is_unsaid(word, said)}
+            enough = len(unsaid) > 1 or any(_is_name_or_number(word, text) for word in unsaid)
+            phrases = [phrase for phrase in phrases if enough and phrase.lemmas & unsaid]
         return [Span(phrase.start, phrase.end, "unverified") for phrase in phrases]
 
     def _is_unsaid(self, lemma: str, said: set[str]) -> bool:
         return not (self.finder.synonyms.of(lemma) & said or set(words_of(lemma)) <= said)
+
+
+def _is_name_or_number(lemma: str, text: str) -> bool:
+    return bool(find_numbers(lemma)) or f" {lemma.capitalize()}" in text
 
 
 class Rewriting(Strategy):

@@ -7,7 +7,15 @@ from collections.abc import Sequence
 
 from ..corpus.record import Span, Summary
 from ..text.entities import NAME_TYPES, NUMBER_TYPES, Entity
-from ..text.matching import calendar_names, is_checkable, may_be_same, words_of
+from ..text.matching import (
+    PLACE_TYPES,
+    Evidence,
+    calendar_names,
+    follows_from,
+    is_checkable,
+    may_be_same,
+    words_of,
+)
 from .base import Strategy, Work, note_long_articles
 
 _TIME_PREPOSITIONS = {"in", "on", "at", "for", "since", "by", "after", "before", "until", "from"}
@@ -29,9 +37,12 @@ class SwapEnt(Strategy):
         note_long_articles([work for work, _ in jobs])
         in_articles = find([work.record.source for work, _ in jobs])
         for (work, originals), mentions in zip(jobs, in_articles, strict=True):
-            offered = usual_mentions(mentions)
+            offered, evidence = usual_mentions(mentions), Evidence(work.record.source)
             for old in originals:
-                new = replacement_for(old, offered, work.reference, work.random)
+                # The reference may name a wider place than the article does: Wales for Cardiff.
+                is_wider = old.type in PLACE_TYPES and not evidence.supports(old)
+                choices = _without_main_place(offered) if is_wider else offered
+                new = replacement_for(old, choices, work.reference, work.random)
                 if new is None:
                     work.drop("nothing of its type to swap in")
                 elif work.is_fresh((made := swapped(work.reference, old, new)).text):
@@ -49,11 +60,20 @@ def replacement_for(
     candidates = [
         new
         for new in distinct.values()
-        if is_checkable(new) and not any(may_be_same(alias, new) for alias in aliases)
+        if is_checkable(new)
+        and not follows_from(new, old)
+        and not any(may_be_same(alias, new) for alias in aliases)
     ]
     # "Leeds beat Leeds" is false, but too easy to tell from the truth.
     unused = [new for new in candidates if new.text not in reference]
     return draw.choice(unused or candidates) if candidates else None
+
+
+def _without_main_place(entities: Sequence[Entity]) -> list[Entity]:
+    """Less the first place named, and the one named most."""
+    places = [_spelling(entity) for entity in entities if entity.type in PLACE_TYPES]
+    main = {*places[:1], *(place for place, _ in Counter(places).most_common(1))}
+    return [entity for entity in entities if _spelling(entity) not in main]
 
 
 def _spelling(entity: Entity) -> tuple[str, ...]:

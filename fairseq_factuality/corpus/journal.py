@@ -32,8 +32,9 @@ class Journal:
         self.path = folder / f".{output.name}.journal"
         self._file = self.path.open("ab+")
         try:
-            fcntl.flock(self._file, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except BlockingIOError:
+            # Unlike flock's, this lock does not live on in the loader workers of a killed run.
+            fcntl.lockf(self._file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except (BlockingIOError, PermissionError):
             raise InputError(f"another run is writing {output}. Wait, or choose another.") from None
         described = json.dumps([__version__, identity], sort_keys=True, default=str)
         header = hashlib.sha256(described.encode()).hexdigest().encode() + b"\n"
@@ -54,9 +55,9 @@ class Journal:
         self._write(json.dumps(items).encode() + b"\n")
 
     def __iter__(self) -> Iterator[Any]:
-        with self.path.open("rb") as file:
-            for line in islice(file, 1, None):
-                yield from json.loads(line)
+        self._file.seek(0)  # closing a second handle would release the lock
+        for line in islice(self._file, 1, None):
+            yield from json.loads(line)
 
     def complete(
         self, records: Iterable[Record], work: Callable[[list[Record]], list[Any]], chunk_size: int

@@ -1,5 +1,6 @@
 """Finds the names and numbers in texts, with spaCy and the user's own term lists."""
 
+import re
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
@@ -16,6 +17,7 @@ NAME_TYPES = frozenset(
 NUMBER_TYPES = frozenset(["DATE", "TIME", "PERCENT", "MONEY", "QUANTITY", "CARDINAL"])
 
 _CHUNK = 512
+_SUFFIX = re.compile(r"(?<=\d)[A-Za-z]+")
 _EDGE_WORDS = {"the", "'s", "\N{RIGHT SINGLE QUOTATION MARK}s"}
 
 
@@ -44,7 +46,7 @@ class EntityFinder:
         """The entities of each text, as far as the pipeline reads it."""
         for chunk in chunked(texts, _CHUNK):
             for document in self.spacy.documents(chunk):
-                yield sorted(self._entities(document, self.types))
+                yield sorted(set(self._entities(document, self.types)))
 
     @property
     def signature(self) -> str:
@@ -59,6 +61,7 @@ class EntityFinder:
             for token in document
             if not token.ent_type and token.like_num and token.text[-1].isdigit()
         ]
+        text = document.text
         for span, type_ in spans:
             # "the" and "'s" belong to the sentence, and must stay when the entity is swapped.
             while len(span) and _is_edge(span[0], type_):
@@ -69,7 +72,10 @@ class EntityFinder:
                 span = document[span.start - 1 : span.end]
             if len(span):
                 before = document[span.start - 1].lower_ if span.start else ""
-                yield Entity(span.start_char, span.end_char, span.text, type_, before)
+                # spaCy parts the m from £12m, and may leave it out of the entity.
+                suffix = _SUFFIX.match(text, span.end_char)
+                start, end = span.start_char, suffix.end() if suffix else span.end_char
+                yield Entity(start, end, text[start:end], type_, before)
 
     @cached_property
     def spacy(self) -> Pipeline:

@@ -12,7 +12,7 @@ _FILLER = frozenset(
     """a an the of and for in on at to de la le van von al s mr mrs ms miss dr sir dame lord lady
     prof professor rev st jr""".split()  # noqa: SIM905
 )
-_PLACE_TYPES = {"GPE", "LOC", "NORP"}
+PLACE_TYPES = {"GPE", "LOC", "NORP"}
 _PLACE_ENDINGS = ("ian", "ese", "ish", "an", "ia", "a", "e", "i", "y")
 # Names of one place that share no stem. Regular ones (Syria, Syrian) need no entry.
 _SAME_PLACE = [
@@ -46,6 +46,8 @@ _CALENDAR = re.compile(
 _HEDGES = re.compile(
     r"\b(about|around|almost|nearly|roughly|approximately|some|over|under|than|least|up to)\b", re.I
 )
+_LOWER_BOUND = re.compile(r"\b(more than|at least|over|above|exceed\w*|top(s|ped)?)\b", re.I)
+_UPPER_BOUND = re.compile(r"\b(less than|fewer than|up to|under|below|within)\b", re.I)
 
 
 def words_of(text: str) -> list[str]:
@@ -90,7 +92,7 @@ def may_be_same(first: Entity, second: Entity) -> bool:
     a, b = first.text, second.text
     if first.type in NUMBER_TYPES and _values(a) and _values(b):
         return _may_be_same_amount(a, b)
-    is_place = first.type in _PLACE_TYPES
+    is_place = first.type in PLACE_TYPES
     return bool(
         _content(a, is_place) & _content(b, is_place)
         or "".join(words_of(a)) == "".join(words_of(b))
@@ -109,6 +111,18 @@ def _may_be_same_amount(a: str, b: str) -> bool:
             if abs(x - y) <= slack * max(x, y):
                 return True
     return False
+
+
+def follows_from(new: Entity, old: Entity) -> bool:
+    """Whether a sentence stays true with `new`: what exceeds 250 exceeds 100 too."""
+    olds, news = _values(old.text), _values(new.text)
+    if old.type not in NUMBER_TYPES or not (olds and news):
+        return False
+    bounded = f"{old.word_before} {new.text}"
+    return bool(
+        (_LOWER_BOUND.search(bounded) and min(news) <= max(olds))
+        or (_UPPER_BOUND.search(bounded) and max(news) >= min(olds))
+    )
 
 
 def is_checkable(entity: Entity) -> bool:
@@ -137,7 +151,7 @@ class Evidence:
             return calendar_names(entity.text) <= self._stems | set(self._words) and all(
                 number.readings & self._values for number in numbers
             )
-        is_place = entity.type in _PLACE_TYPES
+        is_place = entity.type in PLACE_TYPES
         stems = self._place_stems if is_place else self._stems
         wanted = _content(entity.text, is_place)
         return bool(
@@ -152,7 +166,7 @@ class Evidence:
         """Looser, except for people: an article with Leeds hints at "Leeds City Council"."""
         if self.supports(entity) or entity.type in NUMBER_TYPES or entity.type == "PERSON":
             return self.supports(entity)
-        is_place = entity.type in _PLACE_TYPES
+        is_place = entity.type in PLACE_TYPES
         return bool(
             _content(entity.text, is_place) & (self._place_stems if is_place else self._stems)
         )

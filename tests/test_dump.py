@@ -112,7 +112,9 @@ def test_a_killed_dump_resumes(tiny, fluent, tmp_path):
     assert not journal.exists()
 
 
-@pytest.mark.parametrize("strategy", ["syslowcon", "mscl --authors-filters --beam 3", "outputs"])
+@pytest.mark.parametrize(
+    "strategy", ["syslowcon", "mscl --authors-filters --beam 3 --metric entity", "outputs"]
+)
 def test_a_dump_and_its_model_give_the_same_samples(cli, tiny, fluent, tmp_path, strategy):
     fairseq(
         "generate", f"{tiny.data} {PLUGIN} --path {fluent} --dump-confidence {tmp_path}/d.jsonl"

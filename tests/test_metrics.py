@@ -1,13 +1,19 @@
 import json
+import os
 import re
+import shutil
+import subprocess
 from collections import Counter
+from pathlib import Path
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from support.samples import shared_data, write_jsonl
+from support.samples import read_jsonl, shared_data, write_jsonl
 
-from fairseq_factuality.metrics.rouge import _lcs_positions, rouge
+from fairseq_factuality.evaluation import evaluate
+from fairseq_factuality.metrics.rouge import _lcs_positions, rouge, sentences_of
+from fairseq_factuality.text.sentences import split_sentences
 from fairseq_factuality.text.stemming import stem
 
 
@@ -57,11 +63,71 @@ def test_stems():
 
 
 def test_published_rouge_of_brio(cli, tmp_path):
-    references = shared_data("rouge/brio_xsum.target").read_text().splitlines()
-    data = write_jsonl(tmp_path / "d.jsonl", [{"source": "-", "target": r} for r in references])
-    run = cli(f"score {shared_data('rouge/brio_xsum.hypo')} --data {data} --metrics rouge --json")
+    hypotheses, references = (shared_data(f"rouge/brio_xsum.{end}") for end in ("hypo", "target"))
+    run = cli(f"score {hypotheses} --references {references} --json")
     published = {"rouge1": 49.07, "rouge2": 25.59, "rougeL": 40.40}
     assert json.loads(run.out)["scores"] == pytest.approx(published, abs=0.02)
+
+
+def test_raw_text_scores_as_its_ptb_tokens_do():
+    raw = "He can't (or cannot) pay £1.5m. Why not? Mr. Lee won't say\nThe end"
+    ptb = "He ca n't -LRB- or can not -RRB- pay # 1.5 m . Why not ? Mr. Lee wo n't say . The end"
+    assert rouge(raw.replace("5m", "5 m"), ptb) == (100, 100, 100)
+    assert sentences_of(raw)[1:] == sentences_of(ptb)[1:]
+
+
+def perl_can_read_xml():
+    return (
+        shutil.which("perl") and not subprocess.run(["perl", "-MXML::Parser", "-e", "1"]).returncode
+    )
+
+
+@pytest.mark.skipif(not perl_can_read_xml(), reason="needs Perl with XML::Parser")
+def test_each_score_equals_the_perl_scripts(tmp_path):
+    """An article's first three sentences against its highlights."""
+    from rouge_metric import perl_cmd
+
+    records = read_jsonl(shared_data("cnndm/test.jsonl"))
+    pairs = [("\n".join(split_sentences(r["source"])[:3]), r["target"]) for r in records]
+    shutil.copy(Path(perl_cmd.ROUGE_DATA_HOME, "smart_common_words.txt"), tmp_path)
+    for part in ("noun", "adv", "verb", "adj"):  # left alone, it would take the disk's order
+        shutil.copy(Path(perl_cmd.ROUGE_WORDNET_DIR, f"{part}.exc"), tmp_path / f"list.{part}")
+        build = ["perl", perl_cmd.ROUGE_BUILD_DB_SCRIPT, ".", part, "WordNet-2.0.exc.db"]
+        subprocess.run(build, cwd=tmp_path, check=True)
+    config = ""
+    for index, pair in enumerate(pairs):
+        for side, text in zip("sr", pair, strict=True):
+            (tmp_path / f"{side}{index}").write_text("\n".join(map(" ".join, sentences_of(text))))
+        config += f"{tmp_path}/s{index} {tmp_path}/r{index}\n"
+    (tmp_path / "config").write_text(config)
+    flags = f"-e {tmp_path} -n 2 -m -d -r 10 -z SPL {tmp_path}/config"
+    output = subprocess.check_output(["perl", perl_cmd.ROUGE_EXEC, *flags.split()], text=True)
+    theirs = re.findall(r"ROUGE-([12L]) Eval (\d+)\.\S+ .* F:([\d.]+)", output)
+    assert len(theirs) == 3 * len(pairs)
+    for kind, number, value in theirs:
+        ours = rouge(*pairs[int(number) - 1])["12L".index(kind)]
+        assert ours == pytest.approx(100 * float(value), abs=0.002)
+
+
+def test_guards_by_hand():
+    """5 of its 7 bigrams are in the article, and 1 of its 6 trigrams is a repeat."""
+    found = evaluate(["a b c x a b c d"], ["A b, c d."], metrics=["guards"]).means
+    assert found == pytest.approx({"length": 8, "extractiveness": 500 / 7, "repetition": 100 / 6})
+
+
+def test_files2rouge_gets_tokenized_files_in_its_own_order(cli, tmp_path, monkeypatch):
+    """A stand-in program, which answers only if it is given what the real one expects."""
+    program = tmp_path / "files2rouge"
+    program.write_text(
+        '#!/bin/sh\ngrep -qx "one lrb two rrb . three" "$1" && grep -qx "four" "$2" || exit 1\n'
+        'for n in 1 2 L; do echo "1 ROUGE-$n Average_F: 0.25 (95%-conf.int. 0 - 1)"; done\n'
+    )
+    program.chmod(0o755)
+    (tmp_path / "r").write_text("One (two). Three\n")
+    (tmp_path / "s").write_text("Four\n")
+    monkeypatch.setenv("PATH", str(tmp_path), prepend=os.pathsep)
+    run = cli(f"score {tmp_path}/s --references {tmp_path}/r --files2rouge --json")
+    assert json.loads(run.out)["scores"]["files2rougeL"] == 25
 
 
 @pytest.fixture
@@ -92,6 +158,8 @@ def test_mismatched_outputs_are_refused(cli, tmp_path, data, ids, cause):
 
 def test_plain_text_outputs_need_one_line_each(cli, tmp_path, data):
     (tmp_path / "o.txt").write_text("Merkel went to Paris.\n" * 3)
-    assert re.search(r"rougeL +100.00", cli(f"score {tmp_path}/o.txt --data {data}").out)
+    assert re.search(
+        r"rougeL +100.00", cli(f"score {tmp_path}/o.txt --data {data} --metrics rouge").out
+    )
     (tmp_path / "o.txt").write_text("a\nb\n")
     assert "2 lines" in cli(f"score {tmp_path}/o.txt --data {data}", check=False).error

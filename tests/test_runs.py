@@ -17,7 +17,7 @@ EVERY_KIND = "swapent,maskent,maskrel,regenent,regenrel,syslowcon,fcsample,mscl"
 def command(fluent, tmp_path):
     path = write_jsonl(tmp_path / "in.jsonl", demo_records()[12:21])
     flags = f"--model {fluent} --infill-model {fluent} --wordnet none --max-prompts 2"
-    flags += " --max-len-b 50 --threshold 0.9"
+    flags += " --max-len-b 50 --threshold 0.9 --metric entity"
     return f"augment {path} --strategy {EVERY_KIND} {flags} -o {tmp_path}"
 
 

@@ -167,11 +167,14 @@ def test_the_paraphrase_filter(finder, old, new, fault):
 def test_each_sentence_takes_its_best_safe_candidate(finder):
     class Translator:
         def candidates(self, sentences, count):
-            known = {"He paid 5 pounds": ["He paid 5 dollars", "He spent 5 pounds", "He gave £5"]}
+            known = {
+                "He paid 5 pounds": ["He paid $5", "He stole £5", "He spent 5 pounds", "He gave £5"]
+            }
             return [known.get(sentence, [sentence]) for sentence in sentences]
 
     strategy = build_strategy("backtranslation", StrategyOptions(entities=finder))
     strategy.translator = Translator()
+    strategy.options.entails = lambda pairs: [float("stole" not in premise) for premise, _ in pairs]
     records = [
         Record(1, "-", Summary("It rained\nHe paid 5 pounds")),
         Record(2, "-", Summary("No")),
@@ -185,6 +188,7 @@ def test_each_sentence_takes_its_best_safe_candidate(finder):
 @pytest.mark.parametrize("translator", ["transformers", "nlpaug"])
 def test_backtranslation_with_a_pretrained_model(run, translator):
     flags = f"backtranslation --model google/flan-t5-small --candidates 2 --translator {translator}"
+    flags += " --metric-model cross-encoder/nli-MiniLM2-L6-H768"
     (made,) = run([{"source": "-", "target": "The house is very small."}], flags)
     assert sum(made["yields"]["backtranslation"].values()) > 0
     assert all(positive["text"] != made["target"] for positive in made.get("positives", []))
@@ -233,7 +237,10 @@ def test_mscl_keeps_the_worst_beam_with_its_score(run, tmp_path):
     assert made["target"]["scores"] == {"entity": 100}
     write_jsonl(dump, [dump_line(texts[0], [])])
     assert (
-        "negatives" not in run([{"source": ARTICLE, "target": REFERENCE}], f"mscl --dump {dump}")[0]
+        "negatives"
+        not in run(
+            [{"source": ARTICLE, "target": REFERENCE}], f"mscl --dump {dump} --metric entity"
+        )[0]
     )
 
 
@@ -306,7 +313,7 @@ def test_filter_keeps_the_most_factual_in_their_order(cli, run, tmp_path):
         ]
 
     assert kept("--top 3") == kept("--min 50") == [("0", 50), ("1", 100), ("3", 100)]
-    run(records, "score")
+    run(records, "score --metric entity")
     assert kept("--top 1 --stored", tmp_path / "out.jsonl") == [("1", 100)]
     assert (
         "Drop --stored"

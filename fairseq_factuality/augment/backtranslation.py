@@ -5,10 +5,11 @@ from functools import cached_property
 
 from ..corpus.record import Summary
 from ..generation.translation import NlpaugRoundTrip, RoundTrip
-from ..text.matching import words_of
 from ..text.sentences import split_sentences
 from .base import Strategy, Work
 from .paraphrase import fault_in
+
+_SURELY_ENTAILED = 0.9
 
 
 class BackTranslation(Strategy):
@@ -27,15 +28,20 @@ class BackTranslation(Strategy):
         texts = [*sentences, *(text for texts in found for text in texts)]
         entities = dict(zip(texts, self.options.entities.find(texts), strict=True))
 
+        faults = {
+            (sentence, text): fault_in(text, entities[text], sentence, entities[sentence])
+            for sentence in sentences
+            for text in candidates[sentence]
+        }
+        if not self.options.authors_filters:
+            self._check_meaning(faults)
+
         def best(sentence: str, work: Work) -> str:
             """A sentence that has no safe paraphrase stays as it is."""
             for text in candidates[sentence]:
-                if words_of(text) == words_of(sentence):
-                    work.note("sentence candidates that are unchanged")
-                elif fault := fault_in(text, entities[text], sentence, entities[sentence]):
-                    work.note(f"sentence candidates that {fault}")
-                else:
+                if not faults[sentence, text]:
                     return text
+                work.note(f"sentence candidates that {faults[sentence, text]}")
             return sentence
 
         for work, group in zip(batch, groups, strict=True):
@@ -45,3 +51,12 @@ class BackTranslation(Strategy):
                 text += gap + best(sentence, work)
             if work.is_fresh(text):
                 work.keep("positives", Summary(text))
+
+    def _check_meaning(self, faults: dict[tuple[str, str], str | None]) -> None:
+        """No rule sees "jailed" become "sentenced to death". Each text must entail the other."""
+        for is_reversed in (False, True):
+            sound = [pair for pair, fault in faults.items() if not fault]
+            entailed = self.options.entails([(b, a) if is_reversed else (a, b) for a, b in sound])
+            for pair, probability in zip(sound, entailed, strict=True):
+                if probability < _SURELY_ENTAILED:
+                    faults[pair] = "change the meaning"

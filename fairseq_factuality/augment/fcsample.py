@@ -109,7 +109,7 @@ class FcSample(Strategy):
             return work.note(f"articles with no {kind} to change")
         claim, summary = work.random.choice(made)
         summary = with_noise(summary, self.options.noise, work.random)
-        summary.extra = {"change": kind, "original": claim.text}
+        summary.extra = {"change": kind, "original": claim.text, "noise": self.options.noise}
         if work.is_fresh(summary.text):
             work.keep("negatives", summary)
 

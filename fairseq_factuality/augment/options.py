@@ -10,6 +10,8 @@ from ..errors import InputError
 from ..generation.confidence import Dump
 from ..metrics import build_metric
 from ..metrics.base import Metric, MetricOptions
+from ..metrics.engines.pairs import PairClassifier
+from ..metrics.nli import EvidenceNli
 from ..models.devices import BEST_DEVICE, Device
 from ..models.loading import load_model
 from ..text.entities import EntityFinder
@@ -47,7 +49,9 @@ class StrategyOptions:
     wordnet: str | None = None
     threshold: float = 0.21
     noise: float = 0.05
-    metric_name: str = "entity"
+    metric_name: str = "nli"
+    metric_models: Mapping[str, str] = field(default_factory=dict)
+    cache_dir: Path | None = None
 
     @cached_property
     def summarizer(self) -> "Summarizer":
@@ -73,4 +77,18 @@ class StrategyOptions:
 
     @cached_property
     def metric(self) -> Metric:
-        return build_metric(self.metric_name, MetricOptions(self.entities, self.device))
+        return build_metric(self.metric_name, self.metric_options)
+
+    @cached_property
+    def metric_options(self) -> MetricOptions:
+        return MetricOptions(self.entities, self.device, self.metric_models, self.cache_dir)
+
+    def entails(self, pairs: Sequence[tuple[str, str]]) -> list[float]:
+        """The probability that each premise entails its claim, by the model of the metric `nli`."""
+        return [
+            verdict.entailment for verdict in self._nli.engine(PairClassifier, "nli").judge(pairs)
+        ]
+
+    @cached_property
+    def _nli(self) -> EvidenceNli:
+        return EvidenceNli(self.metric_options)

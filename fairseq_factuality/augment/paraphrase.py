@@ -31,6 +31,8 @@ def fault_in(
     text: str, entities: Sequence[Entity], original: str, original_entities: Sequence[Entity]
 ) -> str | None:
     """What is wrong with `text` as a paraphrase, if anything."""
+    if words_of(text) == words_of(original):
+        return "are unchanged"
     if _lacks_a_name(original, entities):
         return "add an entity"
     if _lacks_a_name(text, original_entities):

@@ -1,5 +1,6 @@
 """Stores a metric's score on every summary, for `filter` and for the `preference` criterion."""
 
+import math
 from collections.abc import Sequence
 
 from ..corpus.record import Record, Summary
@@ -12,7 +13,7 @@ def store_scores(summaries: Sequence[tuple[Record, Summary]], metric: Metric) ->
     name = metric.columns[0]
     columns = metric.score([s.text for _, s in summaries], [record for record, _ in summaries])
     for (_, summary), value in zip(summaries, columns[name], strict=True):
-        summary.scores[name] = round(value, 2)
+        summary.scores[name] = metric.worst if math.isnan(value) else round(value, 2)
     return name
 
 

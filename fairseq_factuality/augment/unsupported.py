@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from ..corpus.record import Span
-from ..text.matching import Evidence, is_checkable
+from ..text.matching import Evidence, unsupported_entities
 from .base import Strategy, Work
 
 
@@ -20,9 +20,9 @@ class Unsupported(Strategy):
         ]
         found = self.options.entities.find([summary.text for _, _, summary in unchecked])
         for (work, role, summary), entities in zip(unchecked, found, strict=True):
-            lacking = [e for e in entities if is_checkable(e) and not evidence[work].supports(e)]
+            lacking = unsupported_entities(entities, evidence[work])
             # A summary that is known to be wrong must not come out as clean.
-            if not lacking and (role == "negatives" or summary.extra.get("has_error")):
+            if not lacking and (role == "negatives" or summary.has_error):
                 work.note("wrong summaries with no such span, left unchecked")
                 continue
             summary.spans = [Span(entity.start, entity.end, "unverified") for entity in lacking]

@@ -11,23 +11,20 @@ from ..augment.options import DEFAULT_INFILLER, DEFAULT_TRANSLATORS, StrategyOpt
 from ..corpus.lines import write_objects
 from ..corpus.record import Record
 from ..errors import InputError
-from ..metrics import METRICS
+from ..metrics import build_metrics
 from .common import (
     MODEL_HELP,
     Commands,
     add_decoding_options,
-    add_device_options,
-    add_entity_options,
     add_output,
     at_least,
     command,
     decoding_changes,
-    device_of,
-    entity_finder,
     names_from,
     probability,
     report,
 )
+from .metrics import add_metric, add_metric_options, metric_options, report_counts
 from .runs import add_chunk_size, add_shard_options, finished_work, shard_of
 
 _INFILLING = {"maskent", "maskrel"}
@@ -69,15 +66,10 @@ def add_augment(commands: Commands) -> None:
     group.add_argument(
         "--authors-filters",
         action="store_true",
-        help="*rel, syslowcon, mscl: keep all that the papers keep, though more of it is true",
+        help="skip our stricter checks, and keep more samples that are mislabelled",
     )
-    for add_options in (
-        add_decoding_options,
-        add_entity_options,
-        add_device_options,
-        add_shard_options,
-    ):
-        add_options(parser)
+    add_decoding_options(parser)
+    add_shard_options(parser)
 
 
 def _add_model_options(parser: ArgumentParser) -> None:
@@ -95,13 +87,8 @@ def _add_model_options(parser: ArgumentParser) -> None:
         metavar="THERE[,BACK]",
         help=f"backtranslation (default: {','.join(DEFAULT_TRANSLATORS)})",
     )
-    group.add_argument(
-        "--metric",
-        type=str.lower,
-        choices=METRICS,
-        default=StrategyOptions.metric_name,
-        help="mscl, score (default: %(default)s)",
-    )
+    add_metric(parser, "mscl, score")
+    add_metric_options(parser, also_as_model=False)
 
 
 def _options(args: Namespace) -> StrategyOptions:
@@ -110,9 +97,13 @@ def _options(args: Namespace) -> StrategyOptions:
     if spare and chosen & _INFILLING and "backtranslation" in chosen:
         raise InputError("--model is ambiguous here. Use --infill-model and --translation-model.")
     translators = (args.translation_model or spare or ",".join(DEFAULT_TRANSLATORS)).split(",")
+    scoring = metric_options(args)
+    build_metrics([args.metric, "nli"], scoring)  # refuses a model that nothing would use
     return StrategyOptions(
-        entities=entity_finder(args),
-        device=device_of(args),
+        entities=scoring.entities,
+        device=scoring.device,
+        metric_models=scoring.models,
+        cache_dir=scoring.cache_dir,
         max_tokens=args.max_tokens,
         authors_filters=args.authors_filters,
         model=args.model,
@@ -142,3 +133,4 @@ def _augment(args: Namespace) -> None:
     with finished_work(args, shard_of(args), work) as (records, output):
         written = write_objects(map(counted, records), output)
     report(f"wrote {written:,} records to {output}", dict(sorted(counts.items())))
+    report_counts([options.metric])

@@ -38,7 +38,9 @@ def probability(value: str) -> float:
 
 def names_from(known: Collection[str]) -> Callable[[str], list[str]]:
     def parse(value: str) -> list[str]:
-        names = list(dict.fromkeys(name.strip().lower() for name in value.split(",")))
+        names = list(
+            dict.fromkeys(name.strip().lower().replace("-", "_") for name in value.split(","))
+        )
         if unknown := [name for name in names if name not in known]:
             raise ArgumentTypeError(f"{unknown[0]!r} is unknown; choose from {', '.join(known)}")
         return names
@@ -81,15 +83,18 @@ def entity_finder(args: Namespace) -> EntityFinder:
 
 
 def add_device_options(parser: ArgumentParser) -> None:
-    group = parser.add_argument_group("device (default: a GPU if there is one, in fp32)")
+    group = parser.add_argument_group(
+        "device (default: a GPU if there is one; fp32, and half precision for metrics)"
+    )
     group.add_argument("--cpu", action="store_true", help="use the CPU even if there is a GPU")
     precision = group.add_mutually_exclusive_group()
+    precision.add_argument("--fp32", action="store_true", help="run in fp32")
     precision.add_argument("--fp16", action="store_true", help="run in fp16, on a GPU")
     precision.add_argument("--bf16", action="store_true", help="run in bf16, on a CPU or GPU")
 
 
 def device_of(args: Namespace) -> Device:
-    return Device(args.cpu, "fp16" if args.fp16 else "bf16" if args.bf16 else "fp32")
+    return Device(args.cpu, next((p for p in ("fp32", "fp16", "bf16") if getattr(args, p)), None))
 
 
 def add_decoding_options(parser: ArgumentParser) -> None:

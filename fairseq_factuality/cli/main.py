@@ -8,7 +8,19 @@ from collections.abc import Sequence
 
 from .. import __version__
 from ..errors import InputError
-from . import augment, data, doctor, models, runs, samples, score, summarize
+from . import (
+    augment,
+    data,
+    doctor,
+    fit_metric,
+    meta_eval,
+    models,
+    runs,
+    samples,
+    score,
+    studies,
+    summarize,
+)
 
 _COMMANDS = (
     models.add_import_model,
@@ -22,6 +34,11 @@ _COMMANDS = (
     data.add_store_likelihoods,
     summarize.add_summarize,
     score.add_score,
+    score.add_compare,
+    meta_eval.add_meta_eval,
+    fit_metric.add_fit_metric,
+    studies.add_export_study,
+    studies.add_read_study,
     models.add_export_model,
     doctor.add_doctor,
 )

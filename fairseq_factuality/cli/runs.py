@@ -15,7 +15,7 @@ from ..files import refuse_overwriting
 from .common import Commands, add_output, at_least, command, report
 
 # They change how the work is done, and not its result.
-_NOT_IDENTITY = ("run", "output", "max_tokens", "chunk_size", "top", "min")
+_NOT_IDENTITY = ("run", "output", "max_tokens", "chunk_size", "top", "min", "cache_dir", "no_cache")
 
 
 def add_chunk_size(parser: ArgumentParser, default: int = 64) -> None:
@@ -44,11 +44,10 @@ def finished_work(
     """The items that `work` gives for `args.records`, and the file to make of them."""
     output = shard.path(args.output)
     settings = {name: value for name, value in vars(args).items() if name not in _NOT_IDENTITY}
-    settings["terms"] = [term.split("=", 1) for term in settings.get("terms", ())]
-    named = [
-        value for name, value in settings.items() if name.endswith(("records", "model", "dump"))
-    ]
-    named += [term[-1] for term in settings["terms"]]
+    for name in ("terms", "metric_model"):  # KEY=FILE
+        settings[name] = [text.split("=", 1) for text in settings.get(name, ())]
+    named = [settings.get(name) for name in ("records", "model", "infill_model", "dump")]
+    named += [pair[-1] for pair in (*settings["terms"], *settings["metric_model"])]
     refuse_overwriting(output, map(Path, filter(None, named)))
     check_records(args.records)
     identity = {name: identity_of(value) for name, value in settings.items()}

@@ -14,8 +14,7 @@ from ..corpus.record import Record
 from ..corpus.shards import Shard
 from ..errors import InputError
 from ..files import refuse_overwriting
-from ..metrics import METRICS, build_metric
-from ..metrics.base import MetricOptions
+from ..metrics import build_metrics
 from ..streams import with_progress
 from .common import (
     MODEL_HELP,
@@ -30,6 +29,7 @@ from .common import (
     entity_finder,
     report,
 )
+from .metrics import add_metric, add_metric_options, metric_options, report_counts
 from .runs import add_chunk_size, finished_work
 
 
@@ -38,7 +38,7 @@ def add_filter(commands: Commands) -> None:
         commands, "filter", "keep the records with the most factual references", _filter
     )
     parser.add_argument("records", type=Path, help="JSONL records")
-    parser.add_argument("--metric", type=str.lower, choices=METRICS, required=True)
+    add_metric(parser, "what to rank by")
     parser.add_argument("--top", type=at_least(1), help="keep this many")
     parser.add_argument("--min", type=float, help="keep those that score at least this, of 100")
     parser.add_argument(
@@ -46,14 +46,13 @@ def add_filter(commands: Commands) -> None:
     )
     add_output(parser, "the records")
     add_chunk_size(parser, 256)
-    add_entity_options(parser)
-    add_device_options(parser)
+    add_metric_options(parser)
 
 
 def _filter(args: Namespace) -> None:
     if args.top is None and args.min is None:
         raise InputError("nothing says what to keep. Give --top or --min.")
-    metric = build_metric(args.metric, MetricOptions(entity_finder(args), device_of(args)))
+    (metric,) = build_metrics([args.metric], metric_options(args))
 
     def work(records: list[Record]) -> list[Any]:
         if not args.stored:
@@ -72,6 +71,7 @@ def _filter(args: Namespace) -> None:
         "of which tied with the last one kept": sum(s >= lowest for s in scores) - len(kept),
     }
     report(f"wrote {len(kept):,} records, scoring {lowest} or more, to {output}", left_out)
+    report_counts([metric])
 
 
 def add_stats(commands: Commands) -> None:

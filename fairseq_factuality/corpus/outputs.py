@@ -1,12 +1,13 @@
 """A system's summaries, joined to the records that they summarize."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from itertools import islice
 from pathlib import Path
 
 from ..errors import InputError
-from .importers import holds_json
+from .importers import count_lines, holds_json
 from .lines import read_lines, read_objects
-from .record import Record
+from .record import Record, Summary
 
 
 def read_outputs(path: Path, records: Sequence[Record]) -> list[str]:
@@ -24,11 +25,45 @@ def read_outputs(path: Path, records: Sequence[Record]) -> list[str]:
     return lines
 
 
+def read_references(path: Path) -> list[Record]:
+    """Records with no article, from one reference a line."""
+    lines = islice(read_lines(path), count_lines(path))
+    records = [
+        Record(str(i), "", Summary(text), place=place) for i, (place, text) in enumerate(lines)
+    ]
+    if not records or holds_json(path):
+        raise InputError(f"{path} does not hold one reference a line. Give records as --data.")
+    if blank := next((record for record in records if not record.reference().text.strip()), None):
+        raise InputError(f"{blank.place}: this reference is empty. Fill it in, or drop the pair.")
+    return records
+
+
+def system_paths(arguments: Sequence[str]) -> dict[str, Path]:
+    """From FILE or NAME=FILE. A file is named by its stem, or by its path if stems repeat."""
+    stems, paths = [Path(argument).stem for argument in arguments], {}
+    for argument, stem in zip(arguments, stems, strict=True):
+        name, path = stem if stems.count(stem) == 1 else argument, argument
+        if "=" in argument and not Path(argument).exists():
+            name, path = argument.rsplit("=", 1)
+        if name in paths:
+            raise InputError(f"two systems are named {name}. Tell them apart with NAME=FILE.")
+        paths[name] = Path(path)
+    return paths
+
+
+def read_systems(paths: Mapping[str, Path], records: Sequence[Record]) -> dict[str, list[str]]:
+    return {name: read_outputs(path, records) for name, path in paths.items()}
+
+
 def _joined_by_id(path: Path, records: Sequence[Record]) -> list[str]:
     wanted = {record.key for record in records}
     summaries: dict[str, str] = {}
     for place, row in read_objects(path):
         fields = {name.strip().lower(): value for name, value in row.items()}
+        if "rank" in fields and "summary" not in fields:  # a line of a confidence dump
+            if fields["rank"]:
+                continue
+            fields["summary"] = fields.get("text")
         if fields.get("id") is None or not isinstance(fields.get("summary"), str):
             raise InputError(f'{place}: an output needs an "id" and a "summary" string. Add them.')
         key = str(fields["id"])

@@ -28,6 +28,17 @@ class Summary:
     scores: dict[str, float] = field(default_factory=dict)
     extra: dict[str, Any] = field(default_factory=dict)
 
+    @property
+    def error_spans(self) -> list[Span]:
+        return [span for span in self.spans or () if span.label != "world_knowledge"]
+
+    @property
+    def has_error(self) -> bool | None:
+        """None if nobody checked. A summary can be known to have one without known spans."""
+        if self.spans is None:
+            return True if self.extra.get("has_error") else None
+        return bool(self.error_spans)
+
     @classmethod
     def from_json(cls, value: Any, name: str) -> "Summary":
         if not isinstance(value, dict):

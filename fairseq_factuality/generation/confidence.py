@@ -4,7 +4,8 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from ..corpus.lines import ObjectIndex
+from ..corpus.importers import holds_json
+from ..corpus.lines import ObjectIndex, read_objects
 from ..corpus.record import Record
 from ..errors import InputError
 from ..text.subwords import Subwords
@@ -35,6 +36,10 @@ class Hypothesis(NamedTuple):
 
     def token_at(self, offset: int) -> Token | None:
         return next((token for token in self.tokens if token.end > offset), None)
+
+
+def holds_dump(path: Path) -> bool:
+    return holds_json(path) and {"rank", "tokens"} <= next(read_objects(path))[1].keys()
 
 
 class Dump:

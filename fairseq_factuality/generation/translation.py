@@ -5,7 +5,7 @@ from typing import Any
 
 from ..errors import InputError
 from ..models.devices import Device
-from ..models.hub import load_pretrained
+from ..models.hub import load_pretrained, load_tokenizer
 from ..streams import chunked
 
 _BATCH = 16
@@ -17,7 +17,10 @@ class RoundTrip:
     """nlpaug returns one translation whatever it is asked for, so this calls Transformers."""
 
     def __init__(self, names: Sequence[str], device: Device) -> None:
-        loaded = {name: load_pretrained(name, "AutoModelForSeq2SeqLM", device) for name in names}
+        loaded = {
+            name: (load_tokenizer(name), load_pretrained(name, "AutoModelForSeq2SeqLM", device))
+            for name in dict.fromkeys(names)
+        }
         self._legs = [loaded[name] for name in names]
 
     def candidates(self, sentences: Sequence[str], count: int) -> list[list[str]]:
@@ -38,6 +41,7 @@ class RoundTrip:
             outputs = model.generate(
                 **inputs.to(model.device),
                 do_sample=False,
+                early_stopping=beams > 1,
                 num_beams=beams,
                 num_return_sequences=beams,
                 max_length=min(window, 256),

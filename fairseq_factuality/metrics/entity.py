@@ -3,25 +3,22 @@
 from collections.abc import Sequence
 
 from ..corpus.record import Record
-from ..text.entities import EntityFinder
 from ..text.matching import Evidence, is_checkable
-from .base import Columns, MetricOptions
+from .base import Columns, Metric
 
 
-class EntitySupport:
+class EntitySupport(Metric):
+    name = "entity"
     columns = ("entity", "entities_per_summary")
-
-    def __init__(self, finder: EntityFinder) -> None:
-        self.finder = finder
 
     @property
     def signature(self) -> str:
-        return f"entity-support|ner:{self.finder.signature}|match:all-words"
+        return f"entity-support|ner:{self.options.entities.signature}|match:all-words"
 
     def score(self, summaries: Sequence[str], records: Sequence[Record]) -> Columns:
         shares, counts = [], []
         for summary, record, found in zip(
-            summaries, records, self.finder.find(summaries), strict=True
+            summaries, records, self.options.entities.find(summaries), strict=True
         ):
             evidence = Evidence(record.source)
             supported = [evidence.supports(entity) for entity in found if is_checkable(entity)]
@@ -32,7 +29,3 @@ class EntitySupport:
             )
             counts.append(float(len(supported)))
         return {"entity": shares, "entities_per_summary": counts}
-
-
-def build(options: MetricOptions) -> EntitySupport:
-    return EntitySupport(options.entities)

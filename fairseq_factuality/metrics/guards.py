@@ -5,10 +5,14 @@ from itertools import pairwise
 
 from ..corpus.record import Record
 from ..text.matching import words_of
-from .base import Columns, MetricOptions
+from .base import Columns, Metric
+
+# They describe summaries, and more of them is not better. The metric `entity` gives the second.
+GUARDS = ("length", "entities_per_summary", "extractiveness", "repetition")
 
 
-class Guards:
+class Guards(Metric):
+    name = "guards"
     columns = ("length", "extractiveness", "repetition")
     signature = "guards|length:words|extractiveness:bigrams|repetition:trigrams"
 
@@ -19,10 +23,6 @@ class Guards:
             "extractiveness": [_copied(w, r.source) for w, r in zip(words, records, strict=True)],
             "repetition": [*map(_repeated, words)],
         }
-
-
-def build(options: MetricOptions) -> Guards:
-    return Guards()
 
 
 def _copied(words: list[str], article: str) -> float:

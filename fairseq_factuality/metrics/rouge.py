@@ -8,24 +8,30 @@ from itertools import chain, pairwise
 from ..corpus.record import Record
 from ..text.sentences import split_sentences
 from ..text.stemming import stem
-from .base import Columns, MetricOptions
+from .base import Columns, Metric
 
 Sentences = list[list[str]]
-_WORD = re.compile(r"[A-Za-z0-9]+")
+_WORD = re.compile(r"[a-z0-9]+")
+# The only things that the PTB tokenizer does to letters and digits.
+_BRACKET = re.compile(r"(?<=\S)[][(){}]|[][(){}](?=\S)")
+_BRACKET_NAMES = dict(
+    zip("()[]{}", (" lrb ", " rrb ", " lsb ", " rsb ", " lcb ", " rcb "), strict=True)
+)
+_TWO_WORDS = re.compile(
+    r"(?<=[a-z])(?=n['\u2019]t\b)|(?<=\bcan)(?=not\b)|(?<=\b(?:gon|wan))(?=na\b)|(?<=\bgot)(?=ta\b)",
+    re.IGNORECASE,
+)
 
 
-class Rouge:
+class Rouge(Metric):
+    name = "rouge"
     columns = ("rouge1", "rouge2", "rougeL")
-    signature = "rouge-1.5.5|stem:porter+wordnet|L:summary|tok:alphanumeric"
+    signature = "rouge-1.5.5|stem:porter+wordnet|L:summary|tok:ptb"
 
     def score(self, summaries: Sequence[str], records: Sequence[Record]) -> Columns:
         pairs = zip(summaries, records, strict=True)
         rows = [rouge(summary, record.reference().text) for summary, record in pairs]
         return {name: [row[i] for row in rows] for i, name in enumerate(self.columns)}
-
-
-def build(options: MetricOptions) -> Rouge:
-    return Rouge()
 
 
 def rouge(summary: str, reference: str) -> tuple[float, float, float]:
@@ -45,10 +51,15 @@ def _f1(hits: int, both_sizes: int) -> float:
     return 200 * hits / both_sizes if hits else 0.0
 
 
+def sentences_of(text: str) -> Sentences:
+    """The words that the script would see after the PTB tokenizer. Tokenized text is unchanged."""
+    sentences = split_sentences(text, at_full_stops_only=True)
+    spelled = (_BRACKET.sub(lambda found: _BRACKET_NAMES[found[0]], s) for s in sentences)
+    return [_WORD.findall(_TWO_WORDS.sub(" ", sentence).lower()) for sentence in spelled]
+
+
 def _stemmed(text: str) -> Sentences:
-    return [
-        [stem(w.lower()) for w in _WORD.findall(sentence)] for sentence in split_sentences(text)
-    ]
+    return [[*map(stem, sentence)] for sentence in sentences_of(text)]
 
 
 def _union_lcs(summary: Sentences, reference: Sentences) -> Counter[str]:

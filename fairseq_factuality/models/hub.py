@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 from typing import Any
 
 from ..errors import InputError
@@ -26,13 +27,30 @@ def transformers_for(name: str) -> Iterator[Any]:
         ) from None
 
 
-def load_pretrained(name: str, auto_class: str, device: Device) -> tuple[Any, Any]:
-    """The tokenizer, and the model ready for inference."""
+def load_tokenizer(name: str) -> Any:
+    with transformers_for(name) as transformers:
+        return transformers.AutoTokenizer.from_pretrained(name, trust_remote_code=False)
+
+
+def load_pretrained(name: str, auto_class: str, device: Device) -> Any:
+    """The model, ready for inference."""
+    import torch
+
+    from . import cpu_kernels, kernels
+
     with transformers_for(name) as transformers:
         config = transformers.AutoConfig.from_pretrained(name, trust_remote_code=False)
         dtype = device.dtype(overflows_fp16=config.model_type in ("t5", "mt5", "pegasus"))
-        tokenizer = transformers.AutoTokenizer.from_pretrained(name, trust_remote_code=False)
-        model = getattr(transformers, auto_class).from_pretrained(
-            name, dtype=dtype, trust_remote_code=False
+        model, report = getattr(transformers, auto_class).from_pretrained(
+            name, dtype=dtype, trust_remote_code=False, output_loading_info=True
         )
-    return tokenizer, model.to(device.name).eval().requires_grad_(False)
+    if lacking := [key for key in report["missing_keys"] if "pooler" not in key]:
+        raise InputError(
+            f"{name} has no weights for {min(lacking)}, so its outputs would be random. Use a "
+            "model that was trained for this task."
+        )
+    if device.name == "cpu":
+        cpu_kernels.keep_freed_memory()
+        for layer in (m for m in model.modules() if type(m) is torch.nn.Linear):
+            layer.forward = partial(kernels.linear, weight=layer.weight, bias=layer.bias)  # type: ignore[method-assign]
+    return model.to(device.name).eval().requires_grad_(False)

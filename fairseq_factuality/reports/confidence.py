@@ -55,8 +55,7 @@ class Confidences:
         return max((self.at(step / 100) for step in range(1, 101)), key=lambda found: found.f1)
 
     def add(self, summary: Summary, hypothesis: Hypothesis, document: Any) -> None:
-        errors = [span for span in summary.spans or () if span.label != "world_knowledge"]
-        self.has_error.append(bool(errors) or summary.spans is None)
+        self.has_error.append(bool(summary.has_error))
         self.lowest.append(min((run.prob for run in runs_in(hypothesis, document)), default=1.0))
         if summary.spans is None:
             self.counts["summaries whose errors have no place, left out of the plot"] += 1
@@ -80,9 +79,7 @@ def measure(records: Iterable[Record], model: Summarizer, pipeline: Pipeline) ->
     for chunk in chunked(records, _CHUNK):
         groups = []
         for record in chunk:
-            judged = [
-                s for s in record.annotated if s.spans is not None or s.extra.get("has_error")
-            ]
+            judged = [summary for summary in record.annotated if summary.has_error is not None]
             found.counts["unchecked summaries, left out"] += len(record.annotated) - len(judged)
             groups += [(record, judged)] if judged else []
         articles = Articles([record.source for record, _ in groups], model)

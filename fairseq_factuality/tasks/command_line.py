@@ -22,17 +22,16 @@ from ..errors import InputError
 from ..files import refuse_overwriting
 from ..generation.beam_search import check_decoding
 from ..metrics import METRICS, build_metric
+from ..metrics.guards import GUARDS
 from ..models.architecture import ARCHITECTURES, Architecture
 from ..models.checkpoint import TASK_NAME, saved_decoding
 from ..models.devices import Device
 from ..text.profile import Decoding
 from . import devices
-from .config import SummarizationConfig, listed
+from .config import listed
 from .start import read_start
-from .validation import validation_metrics
 
 _LAST_CHECKPOINT = "checkpoint_last.pt"
-_TASK_FLAGS = {field.name for field in fields(SummarizationConfig)}
 _NOT_IDENTITY = ("max_tokens", "max_tokens_valid", "batch_size", "batch_size_valid", "num_workers")
 _stock_excepthook = sys.excepthook
 
@@ -131,15 +130,13 @@ def _check_training_flags(args: Namespace) -> None:
 
 def _check_best_checkpoint_metric(args: Namespace) -> None:
     """fairseq would keep the worst checkpoint, or find out after an epoch that it has no score."""
-    wanted, names = args.best_checkpoint_metric, vars(args).keys() & _TASK_FLAGS
-    chosen = validation_metrics(SummarizationConfig(**{n: getattr(args, n) for n in names}))
-    for name in METRICS:
-        if wanted in build_metric(name).columns:
-            if not any(wanted in metric.columns for metric in chosen):
-                args.eval_metrics = ",".join([*listed(args.eval_metrics), name])
-            args.maximize_best_checkpoint_metric |= name != "guards"
-    if wanted in METRICS and wanted not in (columns := build_metric(wanted).columns):
-        raise InputError(f"--best-checkpoint-metric needs one score. Choose from {columns}.")
+    wanted = args.best_checkpoint_metric
+    for name, columns in ((name, build_metric(name).columns) for name in METRICS):
+        if wanted in columns:
+            args.eval_metrics = ",".join([*listed(args.eval_metrics), name])
+            args.maximize_best_checkpoint_metric |= wanted not in GUARDS
+        elif wanted == name:
+            raise InputError(f"--best-checkpoint-metric needs one score. Choose from {columns}.")
 
 
 def _checkpoint_to_train_from(args: Namespace) -> str | None:

@@ -49,6 +49,7 @@ class SummarizationConfig(FairseqDataclass):
     )
     eval_articles: int = flag(200, "articles to decode in each validation")
     eval_decoding: str = flag("{}", "JSON that changes the checkpoint's beam search for that")
+    metric_model: Optional[str] = flag(None, "[KEY=]MODEL for those metrics, separated by commas")
     spacy_model: str = flag(DEFAULT_PIPELINE, "the pipeline that finds entities for those metrics")
     entity_types: Optional[str] = flag(None, "further types of it to use, separated by commas")
     terms: Optional[str] = flag(None, "TYPE=FILE lists of terms to use, separated by commas")

@@ -12,7 +12,7 @@ from ..generation.articles import Articles
 from ..generation.beam_search import check_decoding
 from ..generation.summarize import search
 from ..generation.workers import own_share, sum_over_workers
-from ..metrics import METRICS, build_metric
+from ..metrics import build_metrics, parse_models
 from ..metrics.base import Metric, MetricOptions
 from ..models.devices import Device
 from ..models.summarizer import Summarizer
@@ -24,12 +24,10 @@ from .config import SummarizationConfig, listed
 def validation_metrics(cfg: SummarizationConfig) -> list[Metric]:
     """None has loaded a model yet."""
     names = listed(cfg.eval_metrics)
-    if unknown := sorted(set(names) - set(METRICS)):
-        raise InputError(f"--eval-metrics names {unknown[0]}. Choose from {', '.join(METRICS)}.")
     terms = [parse_term_file(value) for value in listed(cfg.terms)]
     finder = EntityFinder(cfg.spacy_model, listed(cfg.entity_types), terms)
-    options = MetricOptions(finder, Device(cfg.cpu))
-    return [build_metric(name, options) for name in dict.fromkeys(names and [*names, "guards"])]
+    options = MetricOptions(finder, Device(cfg.cpu), parse_models(listed(cfg.metric_model)))
+    return build_metrics([*names, "guards"], options) if names else []
 
 
 class DecodedValidation:
@@ -72,8 +70,11 @@ class DecodedValidation:
         articles = Articles([record.source for record in records], model, self.max_source)
         summaries = [best.text for best, *_ in search(articles, self.decoding)]
         columns = {k: v for m in self.metrics for k, v in m.score(summaries, records).items()}
-        totals = sum_over_workers(np.array([sum(values) for values in columns.values()], float))
-        return dict(zip(columns, (totals / len(sample)).tolist(), strict=True))
+        values = np.array([*columns.values()], float)
+        totals, known = sum_over_workers(
+            np.stack([np.nansum(values, 1), (~np.isnan(values)).sum(1)])
+        )
+        return dict(zip(columns, (totals / known.clip(min=1)).tolist(), strict=True))
 
 
 def _decoding(changes: str, profile: Profile) -> Decoding:

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Iterable
 from decimal import Decimal
 from functools import cached_property
 
@@ -196,3 +197,7 @@ class Evidence:
         """The acronyms of the article's capitalized phrases."""
         phrases = re.findall(r"[A-Z]\w+(?: (?:(?:of|for|and|the) )*[A-Z]\w+)+", self._article)
         return {acronym for phrase in phrases for acronym in _acronyms(phrase)}
+
+
+def unsupported_entities(entities: Iterable[Entity], evidence: Evidence) -> list[Entity]:
+    return [entity for entity in entities if is_checkable(entity) and not evidence.supports(entity)]

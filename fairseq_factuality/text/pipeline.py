@@ -27,11 +27,12 @@ class Pipeline:
     @contextmanager
     def remembering(self) -> Iterator[None]:
         """Within this block, no text goes through a component twice."""
-        self._remembered = {}
+        outer = self._remembered
+        self._remembered = {} if outer is None else outer
         try:
             yield
         finally:
-            self._remembered = None
+            self._remembered = outer
 
     def documents(self, texts: Sequence[str], *, syntax: bool = False) -> list[Any]:
         """spaCy's documents for the first MAX_CHARACTERS of each text."""

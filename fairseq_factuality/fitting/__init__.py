@@ -1,0 +1,1 @@
+"""Fitting the metrics whose authors' checkpoints are hard to get."""

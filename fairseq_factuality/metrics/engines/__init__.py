@@ -1,0 +1,1 @@
+"""The few kinds of model that all metrics are recipes over."""

@@ -1,0 +1,99 @@
+"""The sheet that judges see, and the key that says which summary is whose."""
+
+import csv
+import io
+import random
+import secrets
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from ..corpus.lines import read_lines
+from ..corpus.record import Record
+from ..errors import InputError
+
+_BETTER = ("a", "b", "tie")
+_ERRORS = ("none", "intrinsic", "extrinsic", "both")
+# For each design, the questions and their answers.
+QUESTIONS: dict[str, dict[str, tuple[str, ...]]] = {
+    "pairwise": {
+        "more informative": _BETTER,
+        "more factual": _BETTER,
+        "errors in a": _ERRORS,
+        "errors in b": _ERRORS,
+        "the more factual corrects by": ("none", "deletion", "substitution", "both"),
+    },
+    "yesno": {"factual": ("yes", "no"), "errors": _ERRORS},
+}
+_SHORT = {"y": "yes", "n": "no"}
+
+
+def make_sheet(
+    records: Sequence[Record],
+    systems: Mapping[str, Sequence[str]],
+    design: str,
+    articles: int,
+    seed: int,
+) -> tuple[list[list[str]], dict[str, Any]]:
+    """The sheet's rows and its key. An article's items stay together, so it is read once."""
+    baseline, *others = systems
+    if design == "pairwise" and not others:
+        raise InputError("a pairwise study needs a baseline and another system. Name both.")
+    draw, questions = random.Random(seed), QUESTIONS[design]
+    shown = ["summary a", "summary b"] if design == "pairwise" else ["summary"]
+    rows = [["item", "article", *shown, *(f"{q} ({'/'.join(a)})" for q, a in questions.items())]]
+    study, items = f"s{secrets.token_hex(2)}", {}  # so that no sheet fits another study's key
+    for index in draw.sample(range(len(records)), min(articles, len(records))):
+        groups = (
+            [[baseline, name] for name in others]
+            if design == "pairwise"
+            else [[n] for n in systems]
+        )
+        for group in draw.sample(groups, len(groups)):
+            draw.shuffle(group)
+            item = f"{study}-{len(rows)}"
+            items[item] = {"id": records[index].id, "systems": group}
+            texts = [systems[name][index] for name in group]
+            rows.append([item, records[index].source, *texts, *[""] * len(questions)])
+    return rows, {"design": design, "systems": list(systems), "items": items}
+
+
+def read_sheet(path: Path, key: Mapping[str, Any]) -> dict[str, dict[str, str]]:
+    """Each item's answers. A question that was left blank is absent."""
+    questions, answers = QUESTIONS[key["design"]], {}
+    for place, row in _rows(path, ["item", *questions]):
+        item = row.pop("item")
+        if item not in key["items"]:
+            raise InputError(f'{place}: item "{item}" is not in the key. Pass this study\'s --key.')
+        if item in answers:
+            raise InputError(f'{place}: item "{item}" is there twice. Give each judge a file.')
+        answers[item] = {q: _SHORT.get(answer, answer) for q, answer in row.items() if answer}
+        for question, answer in answers[item].items():
+            if answer not in questions[question]:
+                raise InputError(
+                    f'{place}: "{answer}" does not answer "{question}". Write one of '
+                    f"{', '.join(questions[question])}."
+                )
+    return answers
+
+
+def _rows(path: Path, wanted: Sequence[str]) -> Iterator[tuple[str, dict[str, str]]]:
+    """Spreadsheets choose the separator by locale, so the one that shows the header is taken."""
+    text = "".join(f"{line}\n" for _, line in read_lines(path))
+    csv.field_size_limit(max(len(text), csv.field_size_limit()))
+    for separator in ",;\t":
+        reader, header = csv.reader(io.StringIO(text, newline=""), delimiter=separator), None
+        for cells in reader:
+            cells = [cell.strip().lower() for cell in cells]
+            if header is None:
+                names = [cell.partition("(")[0].strip() for cell in cells]
+                header = names if set(wanted) <= set(names) else None
+            elif any(cells):
+                row = dict(zip(header, cells, strict=False))
+                yield (
+                    f"{path}, line {reader.line_num}",
+                    {name: row.get(name, "") for name in wanted},
+                )
+        if header:
+            return
+    raise InputError(f"{path} has no header with {', '.join(wanted)}. Keep it, and save as CSV.")

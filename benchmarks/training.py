@@ -5,6 +5,7 @@ Every system gets the same weights and the same batches. Run it on an otherwise 
 
 import argparse
 import json
+import logging
 import os
 import random
 import subprocess
@@ -127,6 +128,7 @@ def main() -> None:
     parser.add_argument("--seed", type=int, default=1, help="chooses the articles")
     parser.add_argument("--fp16", action="store_true", help="on a GPU")
     args = parser.parse_args()
+    logging.basicConfig(level=logging.WARNING, force=True)  # fairseq sends all logs to stdout
     print("| System | Seconds an update | Speed-up | Peak host memory, MB |\n|---|---|---|---|")
     with tempfile.TemporaryDirectory() as folder:
         timings: dict[str, Timing] = {}

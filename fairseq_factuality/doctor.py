@@ -18,7 +18,7 @@ _LIBRARIES = (
     "numpy",
     "rouge_metric",
 )
-_EXTRAS = ("stanza", "nlpaug")
+_EXTRAS = ("datasets", "stanza", "nlpaug")
 
 
 class Finding(NamedTuple):

@@ -1,11 +1,12 @@
 """Outputs that appear whole or not at all, and never at the cost of other files."""
 
+import gzip
 import secrets
 import shutil
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TextIO
+from typing import Any, TextIO
 
 from .errors import InputError
 
@@ -34,6 +35,8 @@ def atomic_path(path: Path) -> Iterator[Path]:
     draft = _draft_beside(path, "partial")
     try:
         yield draft
+        if path.exists():  # a private file stays private
+            shutil.copymode(path, draft)
         draft.replace(path)
     finally:
         draft.unlink(missing_ok=True)
@@ -41,7 +44,8 @@ def atomic_path(path: Path) -> Iterator[Path]:
 
 @contextmanager
 def atomic_file(path: Path) -> Iterator[TextIO]:
-    with atomic_path(path) as draft, draft.open("w", encoding="utf-8", newline="\n") as file:
+    opener: Any = gzip.open if path.suffix.lower() == ".gz" else open
+    with atomic_path(path) as draft, opener(draft, "wt", encoding="utf-8", newline="\n") as file:
         yield file
 
 
@@ -65,8 +69,22 @@ def atomic_folder(path: Path, *, marker: str, contents: Iterable[str]) -> Iterat
     try:
         yield draft
         if path.exists():
+            shutil.copymode(path, draft)
             path.rename(previous)
         draft.rename(path)
         shutil.rmtree(previous, ignore_errors=True)
     finally:
         shutil.rmtree(draft, ignore_errors=True)
+
+
+@contextmanager
+def failed_write_named(path: Path) -> Iterator[None]:
+    """torch and safetensors report a full disk with errors of their own."""
+    try:
+        yield
+    except InputError:
+        raise
+    except Exception as error:
+        raise InputError(
+            f"{path} could not be written ({str(error).splitlines()[0]}). Check the free space."
+        ) from None

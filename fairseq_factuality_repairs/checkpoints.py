@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 import torch
+from fairseq import checkpoint_utils
 from fairseq.distributed import utils as distributed
 from fairseq.file_io import IOPathManager, PathManager
 from fairseq.logging import meters
@@ -38,12 +39,22 @@ def broadcast_object(obj: Any, *args: Any, **kwargs: Any) -> Any:
 
 def copy_atomically(src_path: str, dst_path: str, overwrite: bool = False) -> bool:
     """fairseq copies onto checkpoint_last.pt in place, so a kill leaves half a checkpoint."""
-    Path(shutil.copyfile(src_path, f"{dst_path}.tmp")).replace(dst_path)
+    draft = Path(f"{dst_path}.tmp")
+    try:
+        Path(shutil.copyfile(src_path, draft)).replace(dst_path)
+    finally:
+        draft.unlink(missing_ok=True)
     return True
+
+
+def save_once(state: Any, file: Any) -> None:
+    """fairseq retries a failed save into the same open file, and keeps it if the retry works."""
+    torch.save(state, file)
 
 
 def apply() -> None:
     allow_plain_data_classes()
     distributed.broadcast_object = broadcast_object
+    checkpoint_utils._torch_persistent_save = save_once
     if IOPathManager is None:  # with iopath, a path may be remote
         PathManager.copy = staticmethod(copy_atomically)

@@ -39,6 +39,20 @@ print("factual_summarization" in fairseq.tasks.TASK_REGISTRY)
     assert python(code, tmp_path).stdout.endswith("True\n")
 
 
+def test_a_failed_save_is_not_retried_into_the_same_file(tmp_path, monkeypatch):
+    from fairseq.checkpoint_utils import torch_persistent_save
+
+    def fail_once(state, file):
+        monkeypatch.undo()
+        file.write(b"half")
+        raise OSError("no space left")
+
+    monkeypatch.setattr(torch, "save", fail_once)
+    with pytest.raises(OSError, match="no space"):
+        torch_persistent_save({}, f"{tmp_path}/last.pt")
+    assert not (tmp_path / "last.pt").exists()
+
+
 def test_the_safe_loader_reads_old_meters(tmp_path):
     from fairseq.logging.meters import AverageMeter
 

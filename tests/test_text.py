@@ -60,6 +60,7 @@ def test_numbers_are_read(text, values):
         ("CARDINAL", "more than 100", "120", True),
         ("CARDINAL", "100", "120", False),
         ("MONEY", "£1.5m", "£1,480,000", True),
+        ("DOSE", "5 mg", "10 mg", False),
         ("DATE", "2015", "2016", False),
         ("DATE", "two years", "three years", False),
     ],

@@ -46,7 +46,7 @@ _SETTINGS: dict[str, dict[str, Any]] = {
 
 def add_augment(commands: Commands) -> None:
     parser = command(commands, "augment", "add or mark positive and negative summaries", _augment)
-    parser.add_argument("records", type=Path, help="JSONL records")
+    parser.add_argument("records", type=Path, help="records")
     parser.add_argument(
         "--strategy",
         type=names_from(STRATEGIES),

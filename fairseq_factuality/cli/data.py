@@ -32,11 +32,14 @@ def add_import_data(commands: Commands) -> None:
         "files",
         type=Path,
         nargs="+",
-        help="JSONL; or articles and then summaries, one a line; or published annotation sets",
+        help="JSONL, JSON, CSV, TSV, Parquet, a saved data set or hf:NAME[:CONFIG]:SPLIT; or "
+        "articles and then summaries, one a line; or published annotation sets",
     )
     add_output(parser, "the records")
     for field in _NAMED_FIELDS:
-        parser.add_argument(f"--{field}-key", metavar="KEY", help=f"the JSON key of the {field}")
+        parser.add_argument(
+            f"--{field}-key", metavar="KEY", help=f"the key or column of the {field}"
+        )
     parser.add_argument(
         "--skip-empty", action="store_true", help="leave out and count records with an empty text"
     )
@@ -90,8 +93,9 @@ def _binarize(args: Namespace) -> None:
     paths = {split: path for split in _SPLITS if (path := getattr(args, split))}
     if not paths:
         raise InputError("there is nothing to binarize. Give --train, --valid or --test.")
-    for path in paths.values():
-        path.stat()  # a mistyped --test should not wait for the whole of --train
+    for path in paths.values():  # a mistyped --test should not wait for the whole of --train
+        if not path.is_fifo():
+            next(read_records(path))
     refuse_overwriting(args.output, [*paths.values(), Path(args.model)])
     splits = {split: read_records(path) for split, path in paths.items()}
     finder = entity_finder(args) if args.mark_entities else None

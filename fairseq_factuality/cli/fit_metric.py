@@ -18,7 +18,7 @@ def add_fit_metric(commands: Commands) -> None:
     summary = "fit a metric's model to fcsample data or annotated spans"
     parser = command(commands, "fit-metric", summary, _fit_metric)
     parser.add_argument("metric", type=metric_name, choices=[*_BASES, "summac_conv"])
-    parser.add_argument("records", type=Path, help="JSONL records")
+    parser.add_argument("records", type=Path, help="records")
     add_output(parser, "the folder, or for summac_conv the file,")
     parser.add_argument("--epochs", type=at_least(1), default=3, help="(default: %(default)s)")
     parser.add_argument("--lr", type=float, default=2e-5, help="(default: %(default)s)")

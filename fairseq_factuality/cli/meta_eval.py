@@ -13,7 +13,7 @@ from .metrics import add_metric_options, add_metrics, metric_options, report_cou
 
 def add_meta_eval(commands: Commands) -> None:
     parser = command(commands, "meta-eval", "compare metrics with human labels", _meta_eval)
-    parser.add_argument("records", type=Path, help='JSONL records with "annotated" summaries')
+    parser.add_argument("records", type=Path, help='records with "annotated" summaries')
     parser.add_argument(
         "--tune-on", type=Path, help='records for the threshold (default: the "val" cut of these)'
     )

@@ -37,7 +37,7 @@ def add_filter(commands: Commands) -> None:
     parser = command(
         commands, "filter", "keep the records with the most factual references", _filter
     )
-    parser.add_argument("records", type=Path, help="JSONL records")
+    parser.add_argument("records", type=Path, help="records")
     add_metric(parser, "what to rank by")
     parser.add_argument("--top", type=at_least(1), help="keep this many")
     parser.add_argument("--min", type=float, help="keep those that score at least this, of 100")
@@ -76,7 +76,7 @@ def _filter(args: Namespace) -> None:
 
 def add_stats(commands: Commands) -> None:
     parser = command(commands, "stats", "describe a file of records", _stats)
-    parser.add_argument("records", type=Path, help="JSONL records")
+    parser.add_argument("records", type=Path, help="records")
     add_json(parser)
     add_entity_options(parser)
 
@@ -91,7 +91,7 @@ def _stats(args: Namespace) -> None:
 def add_tune_threshold(commands: Commands) -> None:
     summary = "find syslowcon's threshold from annotated summaries"
     parser = command(commands, "tune-threshold", summary, _tune_threshold)
-    parser.add_argument("records", type=Path, help='JSONL records with "annotated" summaries')
+    parser.add_argument("records", type=Path, help='records with "annotated" summaries')
     parser.add_argument("--model", required=True, help=f"the summarizer: {MODEL_HELP}")
     parser.add_argument("--plot", type=Path, help="a picture of probabilities by kind of error")
     add_json(parser)

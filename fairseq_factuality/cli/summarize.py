@@ -25,7 +25,7 @@ from .runs import add_chunk_size, add_shard_options, finished_work, shard_of
 
 def add_summarize(commands: Commands) -> None:
     parser = command(commands, "summarize", "write a summary of each article", _summarize)
-    parser.add_argument("records", type=Path, help="JSONL records")
+    parser.add_argument("records", type=Path, help="records")
     parser.add_argument("--model", required=True, help=MODEL_HELP)
     add_output(parser, "the JSONL summaries")
     add_chunk_size(parser, 256)

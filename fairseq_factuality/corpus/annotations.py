@@ -1,18 +1,18 @@
 """Published sets of summaries with human error labels: EntFA's JSON and AggreFact's CSV files."""
 
 import ast
-import csv
-import json
 import re
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from ..errors import InputError
+from .delimited import Header, find_header, read_table
 from .detokenize import restore_article, restore_summary
-from .lines import read_lines
-from .reader import Rows
+from .formats import Rows, array_rows, holds_json_array
+from .lines import suffix_of
 from .record import Span, Summary
 
 _ENTFA_LABELS = {
@@ -21,7 +21,6 @@ _ENTFA_LABELS = {
     "non-factual hallucination": "extrinsic",
     "intrinsic hallucination": "intrinsic",
 }
-_LONGEST_FIELD = 1 << 24
 
 
 class _Labelled(NamedTuple):
@@ -36,18 +35,22 @@ class _Labelled(NamedTuple):
 
 
 def holds_annotations(path: Path) -> bool:
-    first = next((line.strip() for _, line in read_lines(path) if line.strip()), "")
-    is_json_array = path.suffix.lower() == ".json" and first.startswith("[")
-    return is_json_array or (path.suffix.lower() == ".csv" and "annotated_span" in first.lower())
+    if holds_json_array(path):
+        return any(
+            {"prediction", "entities"} <= row.keys() for _, row in islice(array_rows(path), 1)
+        )
+    return path.is_file() and suffix_of(path) in (".csv", ".tsv") and bool(_aggrefact_header(path))
+
+
+def _aggrefact_header(path: Path) -> Header | None:
+    return find_header(path, lambda cells: "annotated_span" in cells)
 
 
 def annotation_rows(paths: Sequence[Path], only: Mapping[str, str], counts: Counter[str]) -> Rows:
     """One row for each article. `only` keeps the summaries of one corpus, system or cut."""
     rows: dict[tuple[str, str], tuple[str, dict[str, Any]]] = {}
     for path in paths:
-        for item in (
-            _entfa(path) if path.suffix.lower() == ".json" else _aggrefact(path, counts, only)
-        ):
+        for item in _entfa(path) if holds_json_array(path) else _aggrefact(path, counts, only):
             if not _is_wanted(item.details, only):
                 counts["summaries of another corpus, system or cut, left out"] += 1
                 continue
@@ -76,8 +79,8 @@ def _is_wanted(details: Mapping[str, str], only: Mapping[str, str]) -> bool:
 def _entfa(path: Path) -> Iterator[_Labelled]:
     place = str(path)
     try:
-        for number, item in enumerate(json.loads(path.read_bytes())):
-            place, text, spans = f"{path}, item {number + 1}", item["prediction"], []
+        for number, (place, item) in enumerate(array_rows(path)):
+            text, spans = item["prediction"], []
             for entity in item["entities"]:
                 if (
                     not entity["ent"].strip()
@@ -90,6 +93,8 @@ def _entfa(path: Path) -> Iterator[_Labelled]:
             details = {"corpus": "xsum", "system": "bart", "cut": cut}
             texts = item["source"], item.get("reference"), text
             yield _Labelled(place, f"{path.stem}-{number}", *texts, "entfa", spans, details)
+    except InputError:
+        raise
     except (ValueError, KeyError, TypeError, AttributeError) as error:
         raise InputError(
             f"{place}: this is not in EntFA's layout ({error!r}). Use its files unchanged, or "
@@ -98,11 +103,10 @@ def _entfa(path: Path) -> Iterator[_Labelled]:
 
 
 def _aggrefact(path: Path, counts: Counter[str], only: Mapping[str, str]) -> Iterator[_Labelled]:
-    csv.field_size_limit(_LONGEST_FIELD)
-    reader = csv.DictReader(f"{line}\n" for _, line in read_lines(path) if line.strip())
+    header, place = _aggrefact_header(path), str(path)
     try:
-        for written in reader:
-            row = {name.strip().lower(): value for name, value in written.items()}
+        for place, written in read_table(path, header) if header else ():
+            row = {name.lower(): value for name, value in written.items()}
             origin = re.split(r"[^a-z]", row["dataset"].lower())[0]
             named = {
                 "corpus": row["origin"],
@@ -111,13 +115,13 @@ def _aggrefact(path: Path, counts: Counter[str], only: Mapping[str, str]) -> Ite
             }
             details = {name: value.lower() for name, value in named.items()}
             spans = _placed(row, counts if _is_wanted(details, only) else Counter())
-            place, id_ = f"{path}, line {reader.line_num}", f"{origin}-{row['id']}"
+            id_ = f"{origin}-{row['id']}"
             yield _Labelled(place, id_, row["doc"], None, row["summ"], origin, spans, details)
     except InputError:
         raise
-    except (ValueError, KeyError, TypeError, AttributeError, SyntaxError, csv.Error) as error:
+    except (ValueError, KeyError, TypeError, AttributeError, SyntaxError) as error:
         raise InputError(
-            f"{path}, line {reader.line_num}: this is not in the layout of AggreFact's error-type "
+            f"{place}: this is not in the layout of AggreFact's error-type "
             f"files ({error!r}). Use them unchanged."
         ) from None
 

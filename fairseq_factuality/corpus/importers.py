@@ -9,8 +9,9 @@ from pathlib import Path
 from ..errors import InputError
 from . import cliff
 from .annotations import annotation_rows, holds_annotations
-from .lines import read_lines, read_objects
-from .reader import Rows, parse_records
+from .formats import Rows, read_rows
+from .lines import read_lines
+from .reader import parse_records
 from .record import Record
 
 
@@ -37,12 +38,13 @@ def _rows(paths: Sequence[Path], options: ImportOptions, counts: Counter[str]) -
         return annotation_rows(paths, options.only, counts)
     if options.only:
         raise InputError("--corpus, --system and --cut are for annotation sets. Drop them.")
-    if not others and holds_json(source) and not options.cliff_samples:
-        return read_objects(source)
-    if len(others) > 1 or any(holds_json(path) or holds_annotations(path) for path in paths):
+    keyed = [None if holds_annotations(p) else read_rows(p, options.names) for p in paths]
+    if keyed[0] and not others and not options.cliff_samples:
+        return keyed[0]
+    if len(others) > 1 or any(keyed) or any(map(holds_annotations, paths)):
         raise InputError(
-            "these files do not go together. Give one JSONL file, or articles and their summaries "
-            "as two text files, or only annotation sets."
+            "these files do not go together. Give one file of records, or articles and their "
+            "summaries as two text files, or only annotation sets."
         )
     if options.names:
         raise InputError(f"{source} is read as plain text, which has no keys. Drop the key flags.")
@@ -53,13 +55,6 @@ def _rows(paths: Sequence[Path], options: ImportOptions, counts: Counter[str]) -
     if options.cliff_samples and not samples:
         raise InputError(f"{folders[0]} has no samples for {source.name}. Check --cliff-samples.")
     return _aligned_rows(paths, samples)
-
-
-def holds_json(path: Path) -> bool:
-    if path.suffix.lower() in (".jsonl", ".json", ".ndjson"):
-        return True
-    first = next((line.strip() for _, line in read_lines(path) if line.strip()), "")
-    return first.startswith('{"') and first.endswith("}")
 
 
 def _aligned_rows(paths: Sequence[Path], samples: cliff.Samples) -> Rows:

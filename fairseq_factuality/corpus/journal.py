@@ -52,7 +52,7 @@ class Journal:
         self._file.flush()
 
     def append(self, items: Sequence[Any]) -> None:
-        self._write(json.dumps(items).encode() + b"\n")
+        self._write(json.dumps(items, default=str).encode() + b"\n")
 
     def __iter__(self) -> Iterator[Any]:
         self._file.seek(0)  # closing a second handle would release the lock

@@ -5,15 +5,25 @@ from itertools import islice
 from pathlib import Path
 
 from ..errors import InputError
-from .importers import count_lines, holds_json
+from .formats import holds_json
+from .importers import count_lines
 from .lines import read_lines, read_objects
-from .record import Record, Summary
+from .record import LONGEST_SUMMARY, Record, Summary
 
 
 def read_outputs(path: Path, records: Sequence[Record]) -> list[str]:
     """One summary for each of `records`, in their order."""
-    if holds_json(path):
-        return _joined_by_id(path, records)
+    summaries = _joined_by_id(path, records) if holds_json(path) else _by_line(path, records)
+    for summary, record in zip(summaries, records, strict=True):
+        if len(summary) > LONGEST_SUMMARY:
+            raise InputError(
+                f'{path}: the summary of id "{record.id}" has {len(summary):,} characters. Cut it '
+                f"to {LONGEST_SUMMARY:,} or fewer."
+            )
+    return summaries
+
+
+def _by_line(path: Path, records: Sequence[Record]) -> list[str]:
     lines = [line for _, line in read_lines(path)]
     while len(lines) > len(records) and not lines[-1].strip():
         lines.pop()

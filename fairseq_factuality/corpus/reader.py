@@ -3,27 +3,16 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
-from typing import Any
 
 from ..errors import InputError
-from .lines import read_objects, write_objects
+from .fields import with_our_names
+from .formats import Rows, plain_rows, read_rows
+from .lines import write_objects
 from .record import EmptyText, Record
-
-Rows = Iterable[tuple[str, dict[str, Any]]]
-
-# The names that corpora give each field, ours first.
-USUAL_NAMES = {
-    "id": ("id",),
-    "source": ("source", "article", "document", "text"),
-    "target": ("target", "summary", "highlights", "abstract"),
-    "positives": ("positives",),
-    "negatives": ("negatives",),
-    "annotated": ("annotated",),
-}
 
 
 def read_records(path: Path) -> Iterator[Record]:
-    return parse_records(read_objects(path), path)
+    return parse_records(read_rows(path, {}) or plain_rows(path), path)
 
 
 def check_records(path: Path) -> None:
@@ -52,7 +41,7 @@ def parse_records(
     seen: set[str] = set()
     for position, (place, row) in enumerate(rows):
         try:
-            record = Record.from_json(_with_our_names(row, names or {}), position)
+            record = Record.from_json(with_our_names(row, names or {}), position)
         except InputError as error:
             if skipped is None or not isinstance(error, EmptyText):
                 raise InputError(f"{place}: {error}") from None
@@ -65,27 +54,3 @@ def parse_records(
         yield record
     if not seen:
         raise InputError(f"{path} holds no records. Check that it is the right file.")
-
-
-def _with_our_names(row: dict[str, Any], names: Mapping[str, str]) -> dict[str, Any]:
-    row = dict(row)
-    for ours in USUAL_NAMES:
-        theirs = _key_for(ours, row, names.get(ours))
-        if theirs is not None and theirs != ours:
-            if ours in row:  # such as a "source" that names the newspaper
-                row[f"original_{ours}"] = row[ours]
-            row[ours] = row.pop(theirs)
-    return row
-
-
-def _key_for(field: str, row: dict[str, Any], given: str | None) -> str | None:
-    if (given or field) in row:
-        return given or field
-    wanted = (given.lower(),) if given else USUAL_NAMES[field]
-    found = [key for key in row if key.strip().lower() in wanted]
-    remedy = f"Name the right key with `import-data --{field}-key`."
-    if len(found) > 1:
-        raise InputError(f'both "{found[0]}" and "{found[1]}" could be the {field}. {remedy}')
-    if not found and (given or field == "source"):
-        raise InputError(f'no "{given or field}" among the keys {list(row)}. {remedy}')
-    return found[0] if found else None

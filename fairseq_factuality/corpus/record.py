@@ -10,6 +10,7 @@ from ..errors import InputError
 SPAN_LABELS = ("intrinsic", "extrinsic", "world_knowledge", "unverified")
 SUMMARY_LISTS = ("positives", "negatives", "annotated")
 ROLES = ("target", *SUMMARY_LISTS)
+LONGEST_ARTICLE, LONGEST_SUMMARY = 2_000_000, 20_000  # characters
 
 
 class Span(NamedTuple):
@@ -99,7 +100,7 @@ class Record:
         target = extra.pop("target", None)
         record = cls(
             parse_id(extra.pop("id", None), position),
-            _text(extra.pop("source", None), "source"),
+            _text(extra.pop("source", None), "source", LONGEST_ARTICLE),
             None if target is None else Summary.from_json(target, "target"),
             extra=extra,
         )
@@ -132,7 +133,7 @@ class EmptyText(InputError):
     """An article or summary with nothing in it."""
 
 
-def _text(value: Any, name: str) -> str:
+def _text(value: Any, name: str, longest: int = LONGEST_SUMMARY) -> str:
     if not isinstance(value, str):
         found = "missing" if value is None else f"of type {type(value).__name__}"
         raise InputError(f'"{name}" is {found}. Give it as a string.')
@@ -140,6 +141,8 @@ def _text(value: Any, name: str) -> str:
         raise EmptyText(
             f'"{name}" is empty. Fill it in, or drop such records with `import-data --skip-empty`.'
         )
+    if len(value) > longest:
+        raise InputError(f'"{name}" has {len(value):,} characters. Cut it to {longest:,} or fewer.')
     return value
 
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from ..corpus.importers import holds_json
+from ..corpus.formats import holds_json
 from ..corpus.lines import ObjectIndex, read_objects
 from ..corpus.record import Record
 from ..errors import InputError

@@ -16,6 +16,7 @@ import torch
 from torch import Tensor
 
 from ..errors import InputError
+from ..files import failed_write_named
 from ..text.profile import Decoding, Profile
 from ..text.subwords import EOS, Subwords
 from .architecture import Architecture
@@ -54,7 +55,8 @@ class Checkpoint:
             "optimizer_history": [{"lr_scheduler_state": {}, "num_updates": 0}],
             "extra_state": {"train_iterator": {"epoch": 1, "iterations_in_epoch": 0}},
         }
-        torch.save(state, path)
+        with failed_write_named(path):
+            torch.save(state, path)
 
 
 def task_state(profile: Profile) -> dict[str, Any]:

@@ -8,7 +8,7 @@ from typing import Any
 import torch
 from tokenizers import Tokenizer, processors
 
-from ..files import atomic_folder
+from ..files import atomic_folder, failed_write_named
 from ..text.profile import Profile
 from ..text.subwords import BOS, EOS, PAD
 from . import pegasus
@@ -39,7 +39,10 @@ def export_model(checkpoint: Checkpoint, output: Path) -> None:
     model.final_logits_bias = torch.zeros(1, profile.vocabulary_size)
     model.tie_weights()
     model.generation_config = transformers.GenerationConfig(**_generation_settings(profile))
-    with atomic_folder(output, marker="generation_config.json", contents=_FILES) as folder:
+    with (
+        atomic_folder(output, marker="generation_config.json", contents=_FILES) as folder,
+        failed_write_named(output),
+    ):
         model.save_pretrained(folder)
         _save_tokenizer(profile, folder)
         # safetensors writes a file that only its owner can read.

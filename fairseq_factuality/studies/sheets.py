@@ -1,14 +1,12 @@
 """The sheet that judges see, and the key that says which summary is whose."""
 
-import csv
-import io
 import random
 import secrets
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from ..corpus.lines import read_lines
+from ..corpus.delimited import find_header, read_table
 from ..corpus.record import Record
 from ..errors import InputError
 
@@ -78,22 +76,14 @@ def read_sheet(path: Path, key: Mapping[str, Any]) -> dict[str, dict[str, str]]:
 
 
 def _rows(path: Path, wanted: Sequence[str]) -> Iterator[tuple[str, dict[str, str]]]:
-    """Spreadsheets choose the separator by locale, so the one that shows the header is taken."""
-    text = "".join(f"{line}\n" for _, line in read_lines(path))
-    csv.field_size_limit(max(len(text), csv.field_size_limit()))
-    for separator in ",;\t":
-        reader, header = csv.reader(io.StringIO(text, newline=""), delimiter=separator), None
-        for cells in reader:
-            cells = [cell.strip().lower() for cell in cells]
-            if header is None:
-                names = [cell.partition("(")[0].strip() for cell in cells]
-                header = names if set(wanted) <= set(names) else None
-            elif any(cells):
-                row = dict(zip(header, cells, strict=False))
-                yield (
-                    f"{path}, line {reader.line_num}",
-                    {name: row.get(name, "") for name in wanted},
-                )
-        if header:
-            return
-    raise InputError(f"{path} has no header with {', '.join(wanted)}. Keep it, and save as CSV.")
+    def plain(name: str) -> str:
+        return name.partition("(")[0].strip().lower()
+
+    header = find_header(path, lambda cells: set(wanted) <= set(map(plain, cells)))
+    if header is None:
+        raise InputError(f"{path} has no header with {', '.join(wanted)}. Keep it; save as CSV.")
+    for place, row in read_table(path, header):
+        yield (
+            place,
+            {plain(name): cell.lower() for name, cell in row.items() if plain(name) in wanted},
+        )

@@ -28,6 +28,13 @@ class Entity(NamedTuple):
     type: str
     word_before: str = ""
 
+    @property
+    def is_amount(self) -> bool:
+        """A user's own term is one if it starts with a digit, as a dose does."""
+        return self.type in NUMBER_TYPES or (
+            self.type not in NAME_TYPES and self.text[:1].isdigit()
+        )
+
 
 def parse_term_file(value: str) -> tuple[str, Path]:
     type_, separator, path = value.partition("=")

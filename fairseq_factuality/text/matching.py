@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from decimal import Decimal
 from functools import cached_property
 
-from .entities import NUMBER_TYPES, Entity
+from .entities import Entity
 from .numbers import find_numbers
 
 _FILLER = frozenset(
@@ -91,7 +91,7 @@ def _values(text: str) -> set[Decimal]:
 def may_be_same(first: Entity, second: Entity) -> bool:
     """Errs towards yes, since swapping a mention for its alias makes a false negative."""
     a, b = first.text, second.text
-    if first.type in NUMBER_TYPES and _values(a) and _values(b):
+    if first.is_amount and _values(a) and _values(b):
         return _may_be_same_amount(a, b)
     is_place = first.type in PLACE_TYPES
     return bool(
@@ -117,7 +117,7 @@ def _may_be_same_amount(a: str, b: str) -> bool:
 def follows_from(new: Entity, old: Entity) -> bool:
     """Whether a sentence stays true with `new`: what exceeds 250 exceeds 100 too."""
     olds, news = _values(old.text), _values(new.text)
-    if old.type not in NUMBER_TYPES or not (olds and news):
+    if not old.is_amount or not (olds and news):
         return False
     bounded = f"{old.word_before} {new.text}"
     return bool(
@@ -128,9 +128,7 @@ def follows_from(new: Entity, old: Entity) -> bool:
 
 def is_checkable(entity: Entity) -> bool:
     """Vague amounts and times, such as "hundreds" or "last week", match no particular words."""
-    return entity.type not in NUMBER_TYPES or bool(
-        _values(entity.text) or calendar_names(entity.text)
-    )
+    return not entity.is_amount or bool(_values(entity.text) or calendar_names(entity.text))
 
 
 def calendar_names(text: str) -> set[str]:
@@ -147,7 +145,7 @@ class Evidence:
 
     def supports(self, entity: Entity) -> bool:
         """Every number and every word of a name must be there, in some spelling."""
-        if entity.type in NUMBER_TYPES:
+        if entity.is_amount:
             numbers = find_numbers(entity.text)
             return calendar_names(entity.text) <= self._stems | set(self._words) and all(
                 number.readings & self._values for number in numbers
@@ -165,7 +163,7 @@ class Evidence:
 
     def hints_at(self, entity: Entity) -> bool:
         """Looser, except for people: an article with Leeds hints at "Leeds City Council"."""
-        if self.supports(entity) or entity.type in NUMBER_TYPES or entity.type == "PERSON":
+        if self.supports(entity) or entity.is_amount or entity.type == "PERSON":
             return self.supports(entity)
         is_place = entity.type in PLACE_TYPES
         return bool(

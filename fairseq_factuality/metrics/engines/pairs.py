@@ -24,7 +24,7 @@ class PairClassifier(Engine):
         self, pairs: Sequence[Item], *, window: int = 512, if_unnamed: int | None = None
     ) -> list[Verdict]:
         """The longer text of a pair is cut to fit. `if_unnamed` is the entailed class of two."""
-        entails, contradicts = self._classes(if_unnamed)
+        entails, contradicts = self.classes(if_unnamed)
         window = self.window(window)
 
         def compute(batch: list[Item]) -> list[list[float]]:
@@ -36,7 +36,8 @@ class PairClassifier(Engine):
             for probs in self.run("classify", pairs, compute, window=window)
         ]
 
-    def _classes(self, if_unnamed: int | None) -> tuple[int, int | None]:
+    def classes(self, if_unnamed: int | None = None) -> tuple[int, int | None]:
+        """Those of entailment and of contradiction, by the model's own names for them."""
         labels = {int(index): str(label) for index, label in self.config.id2label.items()}
         entails, contradicts = (
             next((index for index, label in labels.items() if pattern.fullmatch(label)), None)

@@ -6,7 +6,7 @@ from typing import Any
 from .base import Engine, Item
 
 _WINDOW, _OVERLAP, _LONGEST_ANSWER, _LONGEST_QUESTION = 384, 128, 30, 200
-_NEVER_CUT = 1 << 20
+_NEVER_CUT, _WINDOWS_AT_ONCE = 1 << 30, 64
 
 
 class Reader(Engine):
@@ -30,8 +30,11 @@ class Reader(Engine):
             return_overflowing_tokens=True,
         )
         owners = inputs.pop("overflow_to_sample_mapping").tolist()
-        output = self.model(**inputs)
-        starts, ends = output.start_logits.float().cpu(), output.end_logits.float().cpu()
+        outputs = [
+            self.model(**{name: rows[at : at + _WINDOWS_AT_ONCE] for name, rows in inputs.items()})
+            for at in range(0, len(owners), _WINDOWS_AT_ONCE)
+        ]
+        starts, ends = (torch.cat([out[side] for out in outputs]).float().cpu() for side in (0, 1))
         best: list[tuple[float, str]] = [(-torch.inf, "")] * len(batch)
         null = [torch.inf] * len(batch)
         for row, (owner, encoding) in enumerate(zip(owners, inputs.encodings, strict=True)):

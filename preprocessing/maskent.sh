@@ -1,0 +1,6 @@
+#!/usr/bin/env bash
+# CLIFF, section 5.2.
+# shellcheck source-path=SCRIPTDIR
+source "$(dirname "$0")/settings.sh"
+
+augment --strategy maskent --model "$INFILLER" --samples 3

@@ -1,0 +1,6 @@
+#!/usr/bin/env bash
+# CLIFF, section 5.3.
+# shellcheck source-path=SCRIPTDIR
+source "$(dirname "$0")/settings.sh"
+
+augment --strategy regenent --model "$SUMMARIZER" "${DECODING[@]}" --samples 3 --top-p 0.7

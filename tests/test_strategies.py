@@ -217,6 +217,7 @@ def test_syslowcon_reads_the_first_token_of_names_and_numbers(run, tmp_path):
         dump_line("She saw Barack Obama there.", ["Obama", "saw"]),
         dump_line("She has 12 houses.", ["12"]),
         dump_line("It is a house in Berlin again.", ["Berlin"]),
+        dump_line("Angela Merkel is glad.", ["Angela"]),
     ]
     flags = f"syslowcon --dump {write_jsonl(tmp_path / 'd.jsonl', lines)}"
 
@@ -225,7 +226,7 @@ def test_syslowcon_reads_the_first_token_of_names_and_numbers(run, tmp_path):
         return [words for negative in made.get("negatives", []) for words in in_spans(negative)]
 
     assert kept("") == ["Barack Obama", "12"]
-    assert kept("--authors-filters") == ["Barack Obama", "12", "Berlin"]
+    assert kept("--authors-filters") == ["Barack Obama", "12", "Berlin", "Angela Merkel"]
     assert kept("--threshold 0.2") == []
 
 

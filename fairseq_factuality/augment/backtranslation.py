@@ -9,7 +9,7 @@ from ..text.sentences import split_sentences
 from .base import Strategy, Work
 from .paraphrase import fault_in
 
-_SURELY_ENTAILED = 0.9
+_SURELY_ENTAILED = 0.98
 
 
 class BackTranslation(Strategy):

@@ -67,11 +67,14 @@ class SysLowCon(Strategy):
 
 
 def _is_copied(text: str, run: Run, work: Work) -> bool:
-    """With the words on one side of it. The model was then choosing among true things to say."""
-    before, own, after = map(
-        words_of, (text[: run.start], text[run.start : run.end], text[run.end :])
-    )
-    target = work.record.target
-    known = f" {' '.join(words_of(f'{work.record.source} {target.text if target else str()}'))} "
+    """With the words on one side of it, or to open a sentence.
+
+    The model was then choosing among true things to say.
+    """
+    lead, target = text[: run.start], work.record.target
+    before, own, after = map(words_of, (lead, text[run.start : run.end], text[run.end :]))
+    known = words_of(work.record.source) + words_of(target.text if target else "")
+    if not before or lead.rstrip(" ").endswith((".", "\n")):
+        return set(own) <= set(known)
     phrases = (before[-_CONTEXT_WORDS:] + own, own + after[:_CONTEXT_WORDS])
-    return any(len(phrase) > len(own) and f" {' '.join(phrase)} " in known for phrase in phrases)
+    return any(len(p) > len(own) and f" {' '.join(p)} " in f" {' '.join(known)} " for p in phrases)

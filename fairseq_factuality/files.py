@@ -18,6 +18,11 @@ def refuse_overwriting(output: Path, inputs: Iterable[Path]) -> None:
             raise InputError(f"writing {output} would overwrite the input {path}. Choose another.")
 
 
+def refuse_folder(output: Path) -> None:
+    if output.is_dir():
+        raise InputError(f"{output} is a folder. Name a file to write.")
+
+
 def _draft_beside(path: Path, suffix: str) -> Path:
     path.parent.mkdir(parents=True, exist_ok=True)
     return path.with_name(f".{path.name}.{secrets.token_hex(4)}.{suffix}")
@@ -26,8 +31,7 @@ def _draft_beside(path: Path, suffix: str) -> Path:
 @contextmanager
 def atomic_path(path: Path) -> Iterator[Path]:
     """A place to write a file that takes the place of `path` only if the block succeeds."""
-    if path.is_dir():
-        raise InputError(f"{path} is a folder. Name a file to write.")
+    refuse_folder(path)
     if path.exists() and not path.is_file():  # a pipe or /dev/stdout must not be replaced
         yield path
         return

@@ -6,9 +6,9 @@ from hypothesis import strategies as st
 from support.samples import read_jsonl, write_jsonl
 
 from fairseq_factuality.corpus.reader import read_records, write_records
-from fairseq_factuality.corpus.record import SPAN_LABELS, Record, Span, Summary
+from fairseq_factuality.corpus.record import SPAN_LABELS, Record, Span, Summary, with_plain_spaces
 
-texts = st.text(min_size=1).filter(str.strip)
+texts = st.text(min_size=1).map(with_plain_spaces).filter(str.strip)
 
 
 @st.composite

@@ -105,6 +105,11 @@ def test_preference_pairs_dates_and_lists_in_cells(cli, tmp_path):
     )
 
 
+def test_old_mac_line_ends_in_a_table_and_no_break_spaces(tmp_path):
+    records = records_of(tmp_path, "m.csv", "text,summary\rIt\xa0is,a\rB,b\r".encode())
+    assert [record["source"] for record in records] == ["It is", "B"]
+
+
 def test_a_tsv_without_quoting_keeps_its_quotes(tmp_path):
     content = b'text\tsummary\n"No," he said.\ta\n"Open\tb\nthe end"\tc\n'
     assert [r["source"] for r in records_of(tmp_path, "t.tsv", content)] == [
@@ -124,7 +129,7 @@ def test_a_tsv_without_quoting_keeps_its_quotes(tmp_path):
         ("a.csv", b"text,summary,text\nA,a,B\n", 'two columns are "text"'),
         ("a.csv", b"body,gist\nA,a\n", "--source-key"),
         ("a.csv", "text,summary\nA,a\n".encode("utf-16"), "not UTF-8"),
-        ("a.txt", "A\nB\n".encode("utf-16-le"), "not UTF-8"),
+        ("a.txt", "A\nB\n".encode("utf-16-le"), "NUL bytes"),
         ("a.txt", b"One\rTwo\r", "bare carriage return"),
         ("a.json", b'[{"text": "A"}, ', "not one JSON array"),
         ("a.json", b'["A"]', "item 1"),
@@ -156,7 +161,7 @@ def test_a_damaged_file_is_read_or_refused_but_never_crashes(tmp_path_factory, n
 
 
 texts = (
-    st.text(st.characters(exclude_characters="\r\0\ufeff", codec="utf-8"), min_size=1)
+    st.text(st.characters(exclude_characters="\r\0\ufeff\xa0\u202f", codec="utf-8"), min_size=1)
     .map(str.strip)
     .filter(bool)
 )

@@ -12,7 +12,7 @@ from ..errors import InputError
 from .delimited import Header, find_header, read_table
 from .detokenize import restore_article, restore_summary
 from .formats import Rows, array_rows, holds_json_array
-from .lines import suffix_of
+from .lines import TABLE_SUFFIXES, suffix_of
 from .record import Span, Summary
 
 _ENTFA_LABELS = {
@@ -39,7 +39,7 @@ def holds_annotations(path: Path) -> bool:
         return any(
             {"prediction", "entities"} <= row.keys() for _, row in islice(array_rows(path), 1)
         )
-    return path.is_file() and suffix_of(path) in (".csv", ".tsv") and bool(_aggrefact_header(path))
+    return path.is_file() and suffix_of(path) in TABLE_SUFFIXES and bool(_aggrefact_header(path))
 
 
 def _aggrefact_header(path: Path) -> Header | None:

@@ -8,7 +8,7 @@ from typing import Any
 from ..errors import InputError
 from .delimited import find_header, read_table
 from .fields import names_for
-from .lines import first_line, open_bytes, read_lines, read_objects, suffix_of
+from .lines import TABLE_SUFFIXES, first_line, open_bytes, read_lines, read_objects, suffix_of
 from .record import SUMMARY_LISTS
 
 Rows = Iterable[tuple[str, dict[str, Any]]]
@@ -36,7 +36,7 @@ def read_rows(path: Path, given: Mapping[str, str]) -> Rows | None:
         return _parquet_rows(path)
     if holds_json(path):
         return array_rows(path) if holds_json_array(path) else read_objects(path)
-    is_table = suffix_of(path) in (".csv", ".tsv", ".tab")
+    is_table = suffix_of(path) in TABLE_SUFFIXES
     sources = set(names_for("source", given))
     others = {*names_for("target", given), *names_for("id", given)}
     header = find_header(path, lambda cells: bool(sources & {*cells} and others & {*cells}))

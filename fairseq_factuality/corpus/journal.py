@@ -12,6 +12,7 @@ from typing import Any
 
 from .. import __version__
 from ..errors import InputError
+from ..files import refuse_folder
 from ..streams import chunked, with_progress
 from .record import Record
 
@@ -27,6 +28,7 @@ class Journal:
     """
 
     def __init__(self, output: Path, identity: Any) -> None:
+        refuse_folder(output)  # now, and not after the work
         folder = output.parent if output.is_file() or not output.exists() else Path.cwd()
         folder.mkdir(parents=True, exist_ok=True)
         self.path = folder / f".{output.name}.journal"

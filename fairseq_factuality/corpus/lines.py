@@ -12,6 +12,7 @@ from ..errors import InputError
 from ..files import atomic_file
 
 LONGEST_LINE = 1 << 25  # bytes
+TABLE_SUFFIXES = (".csv", ".tsv", ".tab")
 
 
 def suffix_of(path: Path) -> str:
@@ -35,7 +36,8 @@ def _raw_lines(path: Path) -> Iterator[tuple[int, bytes]]:
                     f"{path}, line {number}: this is over {LONGEST_LINE >> 20} MB. Write one "
                     "record a line."
                 )
-            yield number, raw
+            is_a_mac_table = number == 1 and raw[-1:] != b"\n" and suffix_of(path) in TABLE_SUFFIXES
+            yield from enumerate(raw.split(b"\r"), start=1) if is_a_mac_table else [(number, raw)]
 
 
 def read_lines(path: Path) -> Iterator[tuple[str, str]]:
@@ -59,9 +61,9 @@ def _decoded(raw: bytes, path: Path, number: int) -> tuple[str, str]:
     try:
         line = raw.decode("utf-8-sig").rstrip("\r\n")
     except UnicodeDecodeError:
-        line = "\0"
-    if "\0" in line:  # as in UTF-16 with no mark
-        raise InputError(f"{place}: this is not UTF-8 text. Save it as UTF-8.")
+        raise InputError(f"{place}: this is not UTF-8 text. Save it as UTF-8.") from None
+    if "\0" in line:
+        raise InputError(f"{place}: this holds NUL bytes, as UTF-16 does. Save it as plain UTF-8.")
     if number == 1 and "\r" in line and not raw.endswith(b"\n"):
         raise InputError(
             f"{path}: its lines end in a bare carriage return. Save it with LF or CRLF."

@@ -8,7 +8,7 @@ from ..errors import InputError
 from .formats import holds_json
 from .importers import count_lines
 from .lines import read_lines, read_objects
-from .record import LONGEST_SUMMARY, Record, Summary
+from .record import LONGEST_SUMMARY, Record, Summary, with_plain_spaces
 
 
 def read_outputs(path: Path, records: Sequence[Record]) -> list[str]:
@@ -20,7 +20,7 @@ def read_outputs(path: Path, records: Sequence[Record]) -> list[str]:
                 f'{path}: the summary of id "{record.id}" has {len(summary):,} characters. Cut it '
                 f"to {LONGEST_SUMMARY:,} or fewer."
             )
-    return summaries
+    return [*map(with_plain_spaces, summaries)]
 
 
 def _by_line(path: Path, records: Sequence[Record]) -> list[str]:

@@ -143,7 +143,12 @@ def _text(value: Any, name: str, longest: int = LONGEST_SUMMARY) -> str:
         )
     if len(value) > longest:
         raise InputError(f'"{name}" has {len(value):,} characters. Cut it to {longest:,} or fewer.')
-    return value
+    return with_plain_spaces(value)
+
+
+def with_plain_spaces(text: str) -> str:
+    """To a tokenizer, a no-break space is a rare character inside a word. Offsets are unchanged."""
+    return text.replace("\xa0", " ").replace("\u202f", " ")
 
 
 def _list(value: Any, name: str) -> list[Any]:

@@ -56,6 +56,7 @@ def _before_parsing(parser: ArgumentParser, args: Namespace, unread: list[str]) 
         _check_training_flags(args)
         devices.check_precision(args)
     elif _decodes(args):
+        devices.check_precision(args)
         if args.print_alignment:
             raise InputError("fused attention keeps no alignments. Drop --print-alignment.")
         saved = saved_decoding(Path(split_paths(args.path)[0]))

@@ -142,6 +142,8 @@ class FactualSummarizationTask(FairseqTask):
         shard = Shard(self.cfg.shard_id, self.cfg.num_shards)
         if shard.of > len(dataset):
             raise InputError(f"{dataset.split} has fewer articles than shards. Lower --num-shards.")
+        if shard.of > 1:
+            logger.warning(f"decoding shard {shard.id} of {shard.of}; --num-shards 1 decodes all")
         dataset.used &= np.arange(len(dataset)) % shard.of == shard.id
         if self.cfg.dump_confidence:
             path = shard.path(Path(self.cfg.dump_confidence))

@@ -39,6 +39,18 @@ print("factual_summarization" in fairseq.tasks.TASK_REGISTRY)
     assert python(code, tmp_path).stdout.endswith("True\n")
 
 
+def test_hydra_finds_its_plugins_without_find_module(tmp_path):
+    code = """
+from importlib.machinery import FileFinder
+if hasattr(FileFinder, "find_module"):
+    del FileFinder.find_module  # as in Python 3.12
+import fairseq
+from hydra.core.plugins import Plugins
+print(bool(Plugins.instance().discover()))
+"""
+    assert python(code, tmp_path).stdout.endswith("True\n")
+
+
 def test_a_failed_save_is_not_retried_into_the_same_file(tmp_path, monkeypatch):
     from fairseq.checkpoint_utils import torch_persistent_save
 

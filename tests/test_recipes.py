@@ -105,6 +105,12 @@ def test_anli_and_factcc():
     assert scored("factcc", judge=by_sentence) == pytest.approx([60, 100])
 
 
+def test_special_tokens_in_a_text_stay_text():
+    seen = []
+    scored("anli", "A </s> b", "C <mask> [SEP]", judge=lambda p: seen.extend(p) or Verdict(0, 0))
+    assert seen == ["C < mask> [ SEP]", "A < /s> b"]
+
+
 def test_alignscore():
     """With 400 words, each of the two sentences is a chunk: (max(0.6, 0.2) + max(0.1, 0.9)) / 2."""
     article = f"Merkel went{' far' * 200}. She stayed{' long' * 200}."

@@ -1,5 +1,6 @@
 """What a metric is."""
 
+import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -22,6 +23,9 @@ T = TypeVar("T")
 U = TypeVar("U")
 
 _CHUNK = 512
+_SPECIAL_TOKEN = re.compile(
+    r"(?<=<)(?=(?:/?s|pad|mask|unk|extra_id_\d+)>)|(?<=\[)(?=(?:SEP|CLS|PAD|MASK|UNK)\])"
+)
 
 
 @dataclass
@@ -124,15 +128,19 @@ class ModelMetric(Metric):
         self.counts["empty summaries, given the worst score"] += len(rows) - len(with_words)
         for chunk in chunked(with_words, _CHUNK):
             with self.options.entities.spacy.remembering():
-                found = self.measure(
-                    [summaries[i] for i in chunk], [records[i].source for i in chunk]
-                )
+                texts = [summaries[i] for i in chunk], [records[i].source for i in chunk]
+                found = self.measure(*([*map(_as_plain_text, side)] for side in texts))
                 for index, row in zip(chunk, found, strict=True):
                     rows[index] = [100 * value for value in row]
         for engine in self._used:
             self.counts["inputs cut to the model's window"] += engine.cuts
             engine.cuts = 0
         return {name: [row[i] for row in rows] for i, name in enumerate(self.columns)}
+
+
+def _as_plain_text(text: str) -> str:
+    """Prompts hold real separators, so a tokenizer cannot be told to find none. A space does it."""
+    return _SPECIAL_TOKEN.sub(" ", text)
 
 
 def in_groups(

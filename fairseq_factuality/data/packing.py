@@ -48,6 +48,12 @@ def grid_of(lengths: Sequence[int], device: torch.device | None = None) -> Grid:
     return Grid(rows=rows, width=width, slots=slots.to(device), mask=mask.to(device))
 
 
+def lengths_of(grid: Grid) -> list[int]:
+    """On a GPU this waits for the device."""
+    mask = grid["mask"]
+    return [grid["width"]] * grid["rows"] if mask is None else mask.sum(dim=1).tolist()
+
+
 def pad(packed: Tensor, grid: Grid, fill: int = 0) -> Tensor:
     """(tokens, …) to (rows, width, …)."""
     if grid["slots"] is not None:

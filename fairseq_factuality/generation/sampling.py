@@ -8,7 +8,8 @@ from typing import NamedTuple
 import torch
 from torch import Tensor
 
-from ..data.packing import grid_of
+from ..data.packing import full_grid, grid_of
+from ..models.memories import Cache
 from ..models.summarizer import Summarizer
 from ..text.subwords import BOS, EOS, PAD, UNK
 from .articles import batches_of
@@ -20,6 +21,12 @@ class Prompt(NamedTuple):
     prefix: list[int]  # the start of the summary, without BOS
     most_tokens: int  # prefix included
     seed: str  # each sample has its own, so that its neighbours in a batch make no difference
+
+
+class _Row(NamedTuple):
+    article: int
+    parent: int  # its row in the step before
+    samples: list[int]
 
 
 @torch.inference_mode()
@@ -51,45 +58,64 @@ def _sample_batch(
     written = [lead + prompt.prefix for prompt in prompts]
     limits = [min(len(lead) + prompt.most_tokens, profile.positions) for prompt in prompts]
     draws = [random.Random(prompt.seed) for prompt in prompts]
-    owner = [article for article, group in enumerate(groups) for _ in group]
-    active = list(range(len(prompts)))
-    cache = model.decoder.start(model.encoder(sources), grid_of([*map(len, groups)], device))
+    # Samples that are the same so far share a row of the decoder.
+    numbers = iter(range(len(prompts)))
+    rows = [_Row(i, i, [next(numbers) for _ in group]) for i, group in enumerate(groups)]
+    cache = model.decoder.start(model.encoder(sources), full_grid(len(rows), 1))
     for position in range(max(limits)):
-        latest = torch.tensor([written[row][position] for row in active], device=device)
+        latest = torch.tensor([written[row.samples[0]][position] for row in rows], device=device)
         states = model.decoder.step(latest, position, cache)
-        if free := [i for i, row in enumerate(active) if len(written[row]) == position + 1]:
-            logits = model.output_layer(states[free])
-            uniform = torch.tensor([draws[active[i]].random() for i in free], device=device)
-            for i, token in zip(free, nucleus_choice(logits, top_p, uniform).tolist(), strict=True):
-                written[active[i]].append(token)
-        going = [
-            i
-            for i, row in enumerate(active)
-            if written[row][position + 1] != EOS and position + 1 < limits[row]
+        free = [
+            (i, n)
+            for i, row in enumerate(rows)
+            for n in row.samples
+            if len(written[n]) == position + 1
         ]
-        if not going:
+        if free:
+            distinct, places = torch.tensor([i for i, _ in free]).unique(return_inverse=True)
+            logits = model.output_layer(states[distinct])[places]
+            uniform = torch.tensor([draws[n].random() for _, n in free], device=device)
+            tokens = nucleus_choice(logits, top_p, uniform).tolist()
+            for (_, n), token in zip(free, tokens, strict=True):
+                written[n].append(token)
+        branches: dict[tuple[int, int], _Row] = {}
+        for i, row in enumerate(rows):
+            for n in row.samples:
+                if (token := written[n][position + 1]) != EOS and position + 1 < limits[n]:
+                    branches.setdefault((i, token), _Row(row.article, i, [])).samples.append(n)
+        if not branches:
             break
-        if len(going) < len(active):
-            before = list(dict.fromkeys(owner[row] for row in active))
-            active = [active[i] for i in going]
-            counts = Counter(owner[row] for row in active)
-            kept = torch.tensor([before.index(article) for article in counts], device=device)
-            cache.select(
-                torch.tensor(going, device=device), kept, grid_of([*counts.values()], device)
-            )
+        before, rows = rows, list(branches.values())
+        _follow(cache, before, rows, device)
     return [tokens[len(lead) : -1] if tokens[-1] == EOS else None for tokens in written]
+
+
+def _follow(cache: Cache, before: list[_Row], rows: list[_Row], device: torch.device) -> None:
+    parents = [row.parent for row in rows]
+    if parents != list(range(len(before))):
+        places = {article: i for i, article in enumerate(dict.fromkeys(r.article for r in before))}
+        counts = Counter(row.article for row in rows)
+        kept = torch.tensor([places[article] for article in counts], device=device)
+        cache.select(
+            torch.tensor(parents, device=device), kept, grid_of([*counts.values()], device)
+        )
 
 
 def nucleus_choice(logits: Tensor, top_p: float, uniform: Tensor) -> Tensor:
     """Draws among the fewest tokens that hold `top_p`, by where `uniform` falls in their mass."""
     logits[:, [BOS, PAD, UNK]] = -torch.inf
-    probs, count = logits.softmax(dim=1, dtype=torch.float32), _FIRST_CANDIDATES
-    while True:  # sorting the whole vocabulary would cost more than the decoder does
-        top, tokens = probs.topk(min(count, probs.size(1)))
-        running = top.cumsum(dim=1)
-        if count >= probs.size(1) or running[:, -1].min() >= top_p:
-            break
-        count *= 16
+    return _among_best(
+        logits.softmax(dim=1, dtype=torch.float32), top_p, uniform, _FIRST_CANDIDATES
+    )
+
+
+def _among_best(probs: Tensor, top_p: float, uniform: Tensor, count: int) -> Tensor:
+    """Sorting the whole vocabulary would cost more than the decoder does."""
+    top, tokens = probs.topk(min(count, probs.size(1)))
+    running = top.cumsum(dim=1)
     last = (running < top_p).sum(dim=1, keepdim=True).clamp(max=top.size(1) - 1)
     chosen = (running <= uniform[:, None] * running.gather(1, last)).sum(dim=1, keepdim=True)
-    return tokens.gather(1, chosen.minimum(last)).squeeze(1)
+    choices, short = tokens.gather(1, chosen.minimum(last)).squeeze(1), running[:, -1] < top_p
+    if count < probs.size(1) and short.any():
+        choices[short] = _among_best(probs[short], top_p, uniform[short], 16 * count)
+    return choices

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from functools import cache
 from typing import Any
 
+import numpy as np
 import torch
 from torch import Tensor
 
@@ -16,17 +17,18 @@ _HAS_WIDE_ONEDNN = (
     and torch.backends.cpu.get_cpu_capability() == "AVX512"
     and hasattr(torch.ops.mkldnn, "_linear_pointwise")
 )
+_FEW_ROWS = 192
 _RANDOM_LEVELS = 1 << 16
 _SCORES_IN_CACHE, _SCORES_WORTH_ONEDNN = 1 << 20, 1 << 17
-_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3  # from glibc's malloc.h
+_M_TRIM_THRESHOLD, _M_MMAP_MAX = -1, -4  # from glibc's malloc.h
 
 
 @cache
 def keep_freed_memory() -> None:
-    """glibc returns large freed tensors to the system, to be faulted in again next update."""
+    """glibc returns large freed tensors to the system, to be faulted in again next step."""
     if platform.libc_ver()[0] == "glibc":
         libc = ctypes.CDLL(None)
-        libc.mallopt(_M_MMAP_THRESHOLD, 32 << 20)  # the most that it accepts
+        libc.mallopt(_M_MMAP_MAX, 0)
         libc.mallopt(_M_TRIM_THRESHOLD, -1)
 
 
@@ -37,6 +39,16 @@ def suits_onednn(x: Tensor) -> bool:
 
 def _onednn_linear(x: Tensor, weight: Tensor, bias: Tensor | None = None) -> Tensor:
     return torch.ops.mkldnn._linear_pointwise(x, weight, bias, "none", [], "")
+
+
+def suits_transposing(x: Tensor) -> bool:
+    return x.is_cpu and x.dtype == torch.float32 and x.dim() == 2 and len(x) <= _FEW_ROWS
+
+
+def transposed_linear(x: Tensor, weight: Tensor, bias: Tensor | None) -> Tensor:
+    """With few rows, MKL shares the work among threads only if the weights come first."""
+    product = weight @ x.T if bias is None else torch.addmm(bias[:, None], weight, x.T)
+    return product.T.contiguous()
 
 
 class OneDnnLinear(torch.autograd.Function):
@@ -79,9 +91,10 @@ def dropout_scale(p: float) -> float:
 
 def draw_kept(shape: torch.Size, p: float) -> Tensor:
     """Bytes that are 0 with probability `p`, else 1. One 64-bit draw serves four of them."""
-    draws = torch.empty(math.ceil(shape.numel() / 4), dtype=torch.int64).random_(-(2**63), None)
-    levels = draws.view(torch.int16)[: shape.numel()].view(shape)
-    return (levels >= _dropped_levels(p) - _RANDOM_LEVELS // 2).view(torch.uint8)
+    # NumPy's generator is several times as fast as torch's, whose seed it follows.
+    generator = np.random.SFC64(int(torch.randint(1 << 62, ())))
+    levels = generator.random_raw(math.ceil(shape.numel() / 4)).view(np.uint16)[: shape.numel()]
+    return torch.from_numpy((levels >= _dropped_levels(p)).view(np.uint8)).view(shape)
 
 
 class AttentionWithDropout(torch.autograd.Function):

@@ -15,6 +15,8 @@ def linear(x: Tensor, weight: Tensor, bias: Tensor | None = None) -> Tensor:
     """F.linear for packed tokens, of shape (tokens, width)."""
     if cpu_kernels.suits_onednn(x) and not torch.is_autocast_enabled("cpu"):
         return cpu_kernels.OneDnnLinear.apply(x, weight, bias)
+    if cpu_kernels.suits_transposing(x) and not torch.is_grad_enabled():
+        return cpu_kernels.transposed_linear(x, weight, bias)
     return F.linear(x, weight, bias)
 
 
@@ -36,12 +38,13 @@ def dropout(x: Tensor, p: float) -> Tensor:
 def attention(
     queries: Tensor, keys: Tensor, values: Tensor, *, mask: Tensor | None, causal: bool, p: float
 ) -> Tensor:
-    """Attention over (rows, heads, tokens, width). `mask` (rows, keys) is true at real keys.
+    """Attention over (rows, heads, tokens, width). `mask` is true at the keys to read.
 
-    Causal attention takes no mask: padding is on the right, where no real query looks.
+    It is (rows, keys) or (rows, queries, keys). Causal attention takes none: padding is on the
+    right, where no real query looks.
     """
     if mask is not None:
-        mask = mask[:, None, None, :]
+        mask = mask.view(len(mask), 1, -1, mask.size(-1))
     if p > 0 and queries.is_cpu:  # where PyTorch's fused kernel has no dropout
         if causal:
             mask = torch.ones(1, 1, queries.size(2), keys.size(2), dtype=torch.bool).tril_()

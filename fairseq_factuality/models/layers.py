@@ -4,30 +4,17 @@ Parameters have the names of fairseq's BART, so checkpoints pass both ways.
 """
 
 from collections.abc import Callable
-from typing import NamedTuple
 
-import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
-from ..data.packing import Grid, pad, unpad
+from ..data.packing import Grid
 from . import kernels
 from .architecture import Architecture, Training
+from .memories import Memory, SeparateArticles, by_head
 
 ACTIVATIONS: dict[str, Callable[[Tensor], Tensor]] = {"gelu": F.gelu, "relu": F.relu}
 INIT_STD = 0.02
-
-
-class Memory(NamedTuple):
-    """Keys and values, of shape (rows, heads, tokens, width), ready to be attended to."""
-
-    keys: Tensor
-    values: Tensor
-    mask: Tensor | None
-
-    def select(self, rows: Tensor) -> "Memory":
-        mask = None if self.mask is None else self.mask.index_select(0, rows)
-        return Memory(self.keys.index_select(0, rows), self.values.index_select(0, rows), mask)
 
 
 class Linear(nn.Linear):
@@ -57,23 +44,24 @@ class Attention(nn.Module):
         self.dropout = Dropout(dropout)
 
     def memory(self, x: Tensor, grid: Grid) -> Memory:
-        keys, values = self._by_head(self.k_proj(x), grid), self._by_head(self.v_proj(x), grid)
-        return Memory(keys, values, grid["mask"])
+        keys, values = self._keys_and_values(x)
+        return Memory(by_head(keys, grid), by_head(values, grid), grid["mask"])
 
-    def forward(self, x: Tensor, grid: Grid, memory: Memory, *, causal: bool = False) -> Tensor:
-        """Each row of `grid` attends to the same row of `memory`."""
-        attended = kernels.attention(
-            self._by_head(self.q_proj(x), grid),
-            memory.keys,
-            memory.values,
-            mask=None if causal else memory.mask,
-            causal=causal,
-            p=self.dropout.rate,
-        )
-        return self.out_proj(unpad(attended.transpose(1, 2), grid).flatten(1))
+    def lasting_memory(self, x: Tensor, grid: Grid) -> Memory | SeparateArticles:
+        """For articles that every step of decoding reads."""
+        if SeparateArticles.suits(x, grid):
+            return SeparateArticles.of(*self._keys_and_values(x), grid)
+        return self.memory(x, grid)
 
-    def _by_head(self, x: Tensor, grid: Grid) -> Tensor:
-        return pad(x, grid).unflatten(2, (self.heads, -1)).transpose(1, 2)
+    def forward(
+        self, x: Tensor, grid: Grid, memory: Memory | SeparateArticles, *, causal: bool = False
+    ) -> Tensor:
+        queries = self.q_proj(x).unflatten(1, (self.heads, -1))
+        attended = memory.attend(queries, grid, causal=causal, p=self.dropout.rate)
+        return self.out_proj(attended.flatten(1))
+
+    def _keys_and_values(self, x: Tensor) -> list[Tensor]:
+        return [layer(x).unflatten(1, (self.heads, -1)) for layer in (self.k_proj, self.v_proj)]
 
 
 class EncoderLayer(nn.Module):
@@ -117,30 +105,31 @@ class DecoderLayer(EncoderLayer):
         self.encoder_attn_layer_norm = nn.LayerNorm(width)
 
     def forward(  # type: ignore[override]
-        self, x: Tensor, grid: Grid, by_article: Grid, articles: Memory, past: Memory | None = None
-    ) -> tuple[Tensor, Memory]:
-        """The new states, and the keys and values of each summary so far.
+        self,
+        x: Tensor,
+        grid: Grid,
+        by_article: Grid,
+        articles: Memory | SeparateArticles,
+        with_history: Callable[[Memory], Memory] | None = None,
+    ) -> Tensor:
+        """`by_article` has a row for each article, so that its summaries read one copy of it.
 
-        `grid` has a row for each summary and `by_article` one for each article, so that all the
-        summaries of an article read one copy of its keys and values. With `past`, `x` holds one
-        further token of each summary.
+        `grid` has a row for each summary. In decoding it is `by_article` too, `x` holds one
+        further token of each summary, and `with_history` adds the earlier ones.
         """
-        seen: Memory
 
         def attend_to_self(x: Tensor) -> Tensor:
-            nonlocal seen
-            seen = self.self_attn.memory(x, grid)
-            if past is not None:
-                keys = torch.cat([past.keys, seen.keys], dim=2)
-                seen = Memory(keys, torch.cat([past.values, seen.values], dim=2), None)
-            return self.self_attn(x, grid, seen, causal=past is None)
+            own = self.self_attn.memory(x, grid)
+            if with_history:
+                return self.self_attn(x, grid, with_history(own))
+            return self.self_attn(x, grid, own, causal=True)
 
         def attend_to_article(x: Tensor) -> Tensor:
             return self.encoder_attn(x, by_article, articles)
 
         x = self._residual(x, attend_to_self, self.self_attn_layer_norm)
         x = self._residual(x, attend_to_article, self.encoder_attn_layer_norm)
-        return self._feed_forward(x), seen
+        return self._feed_forward(x)
 
 
 class Projection(nn.Module):

@@ -1,7 +1,7 @@
 """The encoder and the decoder, with the interfaces that fairseq's beam search calls."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from functools import partial
 from typing import Any, NamedTuple
 
 import torch
@@ -14,7 +14,8 @@ from ..data.packing import Grid, Packed, full_grid, pack_padded
 from ..text.subwords import PAD
 from . import kernels
 from .architecture import Architecture, Training
-from .layers import INIT_STD, DecoderLayer, Dropout, EncoderLayer, Memory
+from .layers import INIT_STD, DecoderLayer, Dropout, EncoderLayer
+from .memories import Cache
 
 POSITION_OFFSET = PAD + 1  # fairseq's position tables start after the padding row
 
@@ -22,21 +23,6 @@ POSITION_OFFSET = PAD + 1  # fairseq's position tables start after the padding r
 class Encoded(NamedTuple):
     states: Tensor
     grid: Grid
-
-
-@dataclass
-class Cache:
-    """Each decoder layer's keys and values."""
-
-    articles: list[Memory]
-    by_article: Grid
-    past: list[Any]
-
-    def select(self, rows: Tensor, articles: Tensor, by_article: Grid) -> None:
-        """Go on with these rows, which belong to these articles. Articles never change places."""
-        if len(articles) < self.by_article["rows"]:
-            self.articles = [memory.select(articles) for memory in self.articles]
-        self.past, self.by_article = [memory.select(rows) for memory in self.past], by_article
 
 
 class Embedding(nn.Embedding):
@@ -129,7 +115,7 @@ class Decoder(_Stack, FairseqIncrementalDecoder):
 
         def step(layer: DecoderLayer, x: Tensor, articles: Tensor) -> Tensor:
             memory = layer.encoder_attn.memory(articles, encoded.grid)
-            return layer(x, summaries["grid"], by_article, memory)[0]
+            return layer(x, summaries["grid"], by_article, memory)
 
         x = self._embed(words, summaries["positions"])
         for layer in self.layers:
@@ -141,15 +127,17 @@ class Decoder(_Stack, FairseqIncrementalDecoder):
 
     def start(self, encoded: Encoded, by_article: Grid) -> Cache:
         """For decoding step by step. `by_article` gives each article its adjacent rows."""
-        articles = [layer.encoder_attn.memory(*encoded) for layer in self.layers]
-        return Cache(articles, by_article, [None] * len(self.layers))
+        articles = [layer.encoder_attn.lasting_memory(*encoded) for layer in self.layers]
+        return Cache(articles, by_article)
 
     def step(self, latest: Tensor, position: int, cache: Cache) -> Tensor:
         """The state after each row's latest token."""
-        grid = full_grid(len(latest), 1)
+        grid, visible = cache.by_article, cache.advance(latest.device)
         x = self._embed(self.embed_tokens(latest), torch.full_like(latest, position))
-        for i, layer in enumerate(self.layers):
-            x, cache.past[i] = layer(x, grid, cache.by_article, cache.articles[i], cache.past[i])
+        for layer, articles, history in zip(
+            self.layers, cache.articles, cache.histories, strict=True
+        ):
+            x = layer(x, grid, grid, articles, partial(history.extended, visible=visible))
         return self.layer_norm(x)
 
     def forward(

@@ -24,6 +24,7 @@ from ..generation.beam_search import SummaryGenerator
 from ..models.architecture import Architecture, Training
 from ..models.checkpoint import TASK_NAME, model_settings, profile_in, task_state
 from ..models.cpu_kernels import keep_freed_memory
+from ..models.devices import Device
 from ..models.summarizer import Summarizer, dictionary_of
 from ..text.profile import Profile
 from .config import SummarizationConfig, listed
@@ -85,6 +86,8 @@ class FactualSummarizationTask(FairseqTask):
 
     def build_model(self, cfg: Any, from_checkpoint: bool = False) -> Summarizer:
         """Also for a stock BART's settings, whose weights then run on the packed path."""
+        if Device(self.cfg.cpu).name == "cpu":
+            keep_freed_memory()
         settings = model_settings(cfg)
         self._model = Summarizer(
             Architecture.from_settings(settings),
@@ -178,8 +181,6 @@ class FactualSummarizationTask(FairseqTask):
         update_num: int,
         ignore_grad: bool = False,
     ) -> tuple[Tensor, int, dict[str, Any]]:
-        if sample["id"].is_cpu:
-            keep_freed_memory()
         model.train()
         with self._precision(model, optimizer):
             loss, sample_size, log = criterion(model, sample)

@@ -25,4 +25,5 @@ test: setup
 	"$(BIN)/ruff" check .
 	"$(BIN)/ruff" format --check .
 	"$(BIN)/mypy"
+	"$(BIN)/shellcheck" --external-sources */*.sh scripts/papers/*.sh .ci/run
 	PATH="$(BIN):$$PATH" OMP_NUM_THREADS=1 "$(BIN)/pytest" -n 2 $(PYTEST_FLAGS)

@@ -1,16 +1,21 @@
-"""Our records in the binarized layouts that other programs read, with the same token ids."""
+"""Our records and models in the layouts that other programs read, with the same token ids."""
 
+import json
+from argparse import Namespace
 from collections.abc import Sequence
+from dataclasses import asdict
 from pathlib import Path
 
 import torch
 from fairseq.data import indexed_dataset
+from fairseq.models.bart import BARTModel, bart_large_architecture
 
 from fairseq_factuality.corpus.record import Record
+from fairseq_factuality.models.checkpoint import Checkpoint
+from fairseq_factuality.models.loading import MODEL_FILE
 from fairseq_factuality.models.summarizer import dictionary_of
 from fairseq_factuality.text.profile import Profile
-
-SPLITS = ("train", "valid")
+from fairseq_factuality.text.subwords import UNK
 
 
 def _write_texts(texts: Sequence[str], profile: Profile, prefix: Path, *, articles: bool) -> None:
@@ -28,9 +33,9 @@ def write_translation_layout(records: Sequence[Record], profile: Profile, folder
         "target": [record.reference().text for record in records],
     }
     for side, texts in sides.items():
-        for split in SPLITS:
-            prefix = folder / f"{split}.source-target.{side}"
-            _write_texts(texts, profile, prefix, articles=side == "source")
+        _write_texts(
+            texts, profile, folder / f"train.source-target.{side}", articles=side == "source"
+        )
         dictionary_of(profile).save(str(folder / f"dict.{side}.txt"))
 
 
@@ -45,7 +50,31 @@ def write_cliff_layout(records: Sequence[Record], profile: Profile, folder: Path
         texts = [text for group in groups for text in group]
         rows = iter(range(len(texts)))
         mapping = "".join(" ".join(str(next(rows)) for _ in group) + "\n" for group in groups)
-        for split in SPLITS:
-            _write_texts(texts, profile, folder / part / split, articles=part == "source")
-            (folder / part / f"{split}.mapping").write_text(mapping)
+        _write_texts(texts, profile, folder / part / "train", articles=part == "source")
+        (folder / part / "train.mapping").write_text(mapping)
         dictionary_of(profile).save(str(folder / part / "dict.txt"))
+
+
+def write_stock_checkpoint(checkpoint: Checkpoint, folder: Path) -> None:
+    """Stock BART on the translation task, with its dictionaries beside it."""
+    words, positions = dictionary_of(checkpoint.profile), checkpoint.profile.positions
+    for side in ("source", "target"):
+        words.save(str(folder / f"dict.{side}.txt"))
+    args = Namespace(**asdict(checkpoint.architecture), arch="bart_large", task="translation")
+    vars(args).update(data=str(folder), source_lang="source", target_lang="target")
+    vars(args).update(max_source_positions=positions, max_target_positions=positions)
+    bart_large_architecture(args)
+    model = BARTModel.build_model(args, Namespace(source_dictionary=words, target_dictionary=words))
+    model.load_state_dict(dict(checkpoint.weights))
+    state = {"args": args, "model": model.state_dict(), "extra_state": {}, "best_loss": 0}
+    torch.save(state, folder / MODEL_FILE)
+
+
+def write_gpt2_files(profile: Profile, folder: Path) -> None:
+    """What fairseq's BPE script reads, and a dictionary of the numbers that it writes."""
+    model = json.loads(profile.subwords.definition)["model"]
+    (folder / "encoder.json").write_text(json.dumps(model["vocab"]))
+    merges = "".join(f"{first} {second}\n" for first, second in model["merges"])
+    (folder / "vocab.bpe").write_text(f"#version: 0.2\n{merges}", encoding="utf-8")
+    numbers = range(UNK + 1, profile.vocabulary_size)
+    (folder / "dict.txt").write_text("".join(f"{number} 1\n" for number in numbers))

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # CLIFF's positives: one round trip through German.
 # shellcheck source-path=SCRIPTDIR
-source "$(dirname "$0")/settings.sh"
+source "$(dirname "$0")/../scripts/papers/common.sh"
 
-augment --strategy backtranslation --translation-model "$TRANSLATORS" --candidates 5
+mine backtranslation --translation-model "$TRANSLATORS" --candidates 5

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # FactCC's corruptions, as in CLIFF's section 6.
 # shellcheck source-path=SCRIPTDIR
-source "$(dirname "$0")/settings.sh"
+source "$(dirname "$0")/../scripts/papers/common.sh"
 
-augment --strategy fcsample --noise 0.05
+mine fcsample --noise 0.05

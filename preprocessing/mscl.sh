@@ -1,11 +1,12 @@
 #!/usr/bin/env bash
-# MSCL, section 3: the 10,000 most factual pairs by SummaC, each with its worst of ten beams.
+# Usage: mscl.sh [random]. MSCL, section 3.2: each filtered pair with its worst of ten beams.
 # shellcheck source-path=SCRIPTDIR
-source "$(dirname "$0")/settings.sh"
+source "$(dirname "$0")/../scripts/papers/common.sh"
 
-filtered=${output%.jsonl}.filtered.jsonl
-metric=${METRIC:-summac_conv}
-fairseq-factuality filter "$input" --metric "$metric" --top "${TOP:-10000}" -o "$filtered"
-# shellcheck disable=SC2034 # `augment` reads it
-input=$filtered
-augment --strategy mscl --model "${MSCL_SUMMARIZER:-google/pegasus-xsum}" --beam 10 --metric "$metric"
+filter=${1:-$MSCL_METRIC}
+"$ROOT/preprocessing/filter.sh" "$filter" "$MSCL_TOP"
+"$ROOT/train_scripts/finetuned.sh"
+scorers "$MSCL_METRIC"
+make_with "$SAMPLES/mscl-$FAMILY-$filter.jsonl" augment "$SAMPLES/$filter-$MSCL_TOP.jsonl" \
+  --strategy mscl --model "$FINETUNED" "${DECODING[@]}" --beam 10 --metric "$MSCL_METRIC" \
+  --authors-filters "${SCORERS[@]}" ${READING[@]+"${READING[@]}"}

@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
 # CLIFF, section 5.3.
 # shellcheck source-path=SCRIPTDIR
-source "$(dirname "$0")/settings.sh"
+source "$(dirname "$0")/../scripts/papers/common.sh"
 
-augment --strategy regenent --model "$SUMMARIZER" "${DECODING[@]}" --samples 3 --top-p 0.7
+FAMILY=bart "$ROOT/train_scripts/finetuned.sh"
+mine regenent --model "$MINER" "${BART_DECODING[@]}" --samples 3 --top-p 0.7

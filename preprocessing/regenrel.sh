@@ -1,7 +1,8 @@
 #!/usr/bin/env bash
 # CLIFF, section 5.3.
 # shellcheck source-path=SCRIPTDIR
-source "$(dirname "$0")/settings.sh"
+source "$(dirname "$0")/../scripts/papers/common.sh"
 
-augment --strategy regenrel --model "$SUMMARIZER" "${DECODING[@]}" --samples 3 --top-p 0.7 \
-  --parser "$PARSER"
+FAMILY=bart "$ROOT/train_scripts/finetuned.sh"
+mine regenrel --model "$MINER" "${BART_DECODING[@]}" --samples 3 --top-p 0.7 --parser "$PARSER" \
+  ${WORDNET:+--wordnet "$WORDNET"}

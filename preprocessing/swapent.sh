@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # CLIFF, section 5.1.
 # shellcheck source-path=SCRIPTDIR
-source "$(dirname "$0")/settings.sh"
+source "$(dirname "$0")/../scripts/papers/common.sh"
 
-augment --strategy swapent
+mine swapent

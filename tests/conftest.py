@@ -6,7 +6,8 @@ import pytest
 import torch
 from hypothesis import settings
 from support.programs import PLUGIN, Run, fairseq
-from support.samples import grouped_records, marked_records, save_tiny_bart, write_jsonl
+from support.samples import grouped_records, marked_records, write_jsonl
+from tiny_models import save_tiny_bart
 
 from fairseq_factuality.cli.main import main
 from fairseq_factuality.models.loading import import_model

@@ -7,7 +7,8 @@ import torch
 import transformers
 from fairseq.models.bart import BARTModel, bart_large_architecture
 from support.programs import fairseq
-from support.samples import SPECIALS, demo_records, save_tiny_bart
+from support.samples import demo_records
+from tiny_models import SPECIALS, save_tiny_bart
 from torch.testing import assert_close
 
 from fairseq_factuality.models.checkpoint import model_settings

@@ -7,6 +7,7 @@ import pytest
 import torch
 import transformers
 from support.samples import demo_records, read_jsonl, write_jsonl
+from tiny_models import save_tiny_roberta
 
 from fairseq_factuality.errors import InputError
 from fairseq_factuality.evaluation import evaluate
@@ -29,30 +30,9 @@ READER, BERT = (
 )
 
 
-def save_roberta(
-    tiny,
-    folder,
-    kind="RobertaForSequenceClassification",
-    labels=("neutral", "REFUTES", "SUPPORTS"),
-    seed=0,
-):
+def save_roberta(tiny, folder, *settings, **named):
     tokenizer = transformers.AutoTokenizer.from_pretrained(tiny.transformers)
-    sizes = {
-        "hidden_size": 32,
-        "intermediate_size": 32,
-        "num_hidden_layers": 1,
-        "num_attention_heads": 2,
-    }
-    config = transformers.RobertaConfig(
-        vocab_size=len(tokenizer),
-        max_position_embeddings=152,
-        initializer_range=0.2,
-        id2label=dict(enumerate(labels)),
-        **sizes,
-    )
-    torch.manual_seed(seed)
-    model = getattr(transformers, kind)(config).eval().requires_grad_(False)
-    model.save_pretrained(folder), tokenizer.save_pretrained(folder)
+    model = save_tiny_roberta(folder, tokenizer, *settings, **named)
     return model, lambda *texts, **options: tokenizer(
         *texts, truncation=True, max_length=150, return_tensors="pt", **options
     )

@@ -4,8 +4,9 @@ import shutil
 
 import numpy as np
 import pytest
-from support.samples import marked_records, save_tiny_bart
+from support.samples import marked_records
 from support.training import token_probabilities
+from tiny_models import save_tiny_bart
 
 from fairseq_factuality.data.store import BinarizedFolder
 from fairseq_factuality.models.devices import CPU

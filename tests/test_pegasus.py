@@ -6,7 +6,8 @@ import pytest
 import torch
 import transformers
 from support.programs import PLUGIN, fairseq
-from support.samples import demo_records, grouped_records, read_jsonl, save_tiny_pegasus
+from support.samples import demo_records, grouped_records, read_jsonl
+from tiny_models import save_tiny_pegasus
 from torch.testing import assert_close
 
 from fairseq_factuality.models.architecture import ARCHITECTURES, Training

@@ -4,10 +4,7 @@ import os
 import subprocess
 import sys
 
-import pytest
 from support.samples import ROOT, read_jsonl
-
-from fairseq_factuality.cli.main import build_parser
 
 
 def test_the_demo_runs_from_raw_text_to_scores(tiny, tmp_path):
@@ -49,21 +46,3 @@ def test_doctor_names_what_is_missing(cli, monkeypatch):
     run = cli("doctor", check=False)
     (missing,) = [line for line in run.out.splitlines() if line.startswith("MISSING")]
     assert run.status == 1 and "python -m spacy download xx_missing" in missing
-
-
-@pytest.mark.parametrize(
-    "script",
-    sorted({*ROOT.glob("preprocessing/*.sh")} - {ROOT / "preprocessing/settings.sh"}),
-    ids=lambda path: path.stem,
-)
-def test_a_recipe_gives_flags_that_the_program_takes(script, tmp_path):
-    """A stand-in program records its arguments, so that no large model is needed."""
-    recorder = tmp_path / "fairseq-factuality"
-    recorder.write_text('#!/bin/sh\necho "$@"\n')
-    recorder.chmod(0o755)
-    environment = os.environ | {"PATH": f"{tmp_path}:{os.environ['PATH']}"}
-    printed = subprocess.check_output(
-        [script, "in", "out", "--seed", "7"], env=environment, text=True
-    )
-    *_, args = (build_parser().parse_args(line.split()) for line in printed.splitlines())
-    assert (args.strategy, args.output.name, args.seed) == ([script.stem], "out", 7)

@@ -1,7 +1,8 @@
 """Training through the real fairseq-train."""
 
 import pytest
-from support.samples import demo_records, grouped_records, save_tiny_bart
+from support.samples import demo_records, grouped_records
+from tiny_models import save_tiny_bart
 
 CONTRASTIVE = "--criterion contrastive_ce"
 

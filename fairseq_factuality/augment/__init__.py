@@ -14,10 +14,13 @@ STRATEGIES = {
     "regenent": "regeneration.RegenEnt",
     "regenrel": "regeneration.RegenRel",
     "syslowcon": "syslowcon.SysLowCon",
+    "sysunsupported": "sysunsupported.SysUnsupported",
     "fcsample": "fcsample.FcSample",
+    "corruption": "fcsample.CorruptedReference",
     "mscl": "mscl.WorstBeam",
     "outputs": "outputs.Outputs",
     "unsupported": "unsupported.Unsupported",
+    "arcs": "arcs.Arcs",
     "score": "score.Score",
 }
 

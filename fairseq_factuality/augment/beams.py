@@ -1,13 +1,15 @@
 """A summarizer's final beams for each record, from the model or from a dump."""
 
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 from ..errors import InputError
 from ..generation.confidence import Hypothesis
 from .base import Work
 from .options import StrategyOptions
 
-ARTICLES_CUT = "articles cut to fit the model"
+if TYPE_CHECKING:
+    from ..generation.articles import Articles
 
 
 def beams_for(
@@ -17,10 +19,18 @@ def beams_for(
         return [options.dumped.beams(work.record) for work in batch]
     if options.model is None:
         raise InputError("this strategy needs a summarizer's beams. Give --model or --dump.")
-    from ..generation.articles import Articles
     from ..generation.summarize import search
 
-    articles = Articles([work.record.source for work in batch], options.summarizer)
-    for work, is_cut in zip(batch, articles.is_cut, strict=True):
-        work.note(ARTICLES_CUT, is_cut)
+    articles = articles_of(batch, options)
     return search(articles, options.decoding_with(**defaults), options.max_tokens)
+
+
+def articles_of(batch: Sequence[Work], options: StrategyOptions) -> "Articles":
+    """As the summarizer reads them."""
+    from ..generation.articles import Articles
+
+    texts = [work.record.source for work in batch]
+    articles = Articles(texts, options.summarizer, options.max_source)
+    for work, is_cut in zip(batch, articles.is_cut, strict=True):
+        work.note("articles cut to fit the model", is_cut)
+    return articles

@@ -80,10 +80,15 @@ _CORRUPTIONS: dict[str, Corruption] = {
 
 
 class FcSample(Strategy):
-    name = "fcsample"
+    name, kinds, is_noisy = "fcsample", tuple(_CORRUPTIONS), True
+
+    def originals(self, work: Work) -> list[str]:
+        sentences = split_sentences(work.record.source)
+        usable = [s for s in sentences if len(s.split()) in _WORDS_IN_A_CLAIM]
+        return work.random.sample(usable, min(len(usable), _SENTENCES_TRIED))
 
     def apply(self, batch: Sequence[Work]) -> None:
-        finder, chosen = self.options.entities, [_sentences(work) for work in batch]
+        finder, chosen = self.options.entities, [self.originals(work) for work in batch]
         sentences = [sentence for group in chosen for sentence in group]
         parsed = zip(
             finder.spacy.documents(sentences, syntax=True), finder.find(sentences), strict=True
@@ -97,10 +102,11 @@ class FcSample(Strategy):
                 _Claim(text, known[text][0], [*filter(is_checkable, known[text][1])], offered)
                 for text in group
             ]
-            for kind, corrupt in _CORRUPTIONS.items():
-                self._add_one(work, kind, corrupt, claims)
+            for kind in self.kinds:
+                self._add_one(work, kind, claims)
 
-    def _add_one(self, work: Work, kind: str, corrupt: Corruption, claims: list[_Claim]) -> None:
+    def _add_one(self, work: Work, kind: str, claims: list[_Claim]) -> None:
+        corrupt, noise = _CORRUPTIONS[kind], self.options.noise if self.is_noisy else 0.0
         made = [(claim, summary) for claim in claims for summary in corrupt(claim, work.random)]
         made = [
             (claim, summary) for claim, summary in made if summary.text not in work.record.source
@@ -108,15 +114,19 @@ class FcSample(Strategy):
         if not made:
             return work.note(f"articles with no {kind} to change")
         claim, summary = work.random.choice(made)
-        summary = with_noise(summary, self.options.noise, work.random)
-        summary.extra = {"change": kind, "original": claim.text, "noise": self.options.noise}
+        summary = with_noise(summary, noise, work.random)
+        summary.extra = {"change": kind, "original": claim.text, "noise": noise}
         if work.is_fresh(summary.text):
             work.keep("negatives", summary)
 
 
-def _sentences(work: Work) -> list[str]:
-    usable = [s for s in split_sentences(work.record.source) if len(s.split()) in _WORDS_IN_A_CLAIM]
-    return work.random.sample(usable, min(len(usable), _SENTENCES_TRIED))
+class CorruptedReference(FcSample):
+    """The same swaps in the reference, which a corrector learns to undo (Cao et al. 2020)."""
+
+    name, kinds, is_noisy = "corruption", ("entity", "number", "date", "pronoun"), False
+
+    def originals(self, work: Work) -> list[str]:
+        return [work.reference]
 
 
 def with_noise(summary: Summary, rate: float, draw: random.Random) -> Summary:

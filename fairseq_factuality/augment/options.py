@@ -33,6 +33,7 @@ class StrategyOptions:
     entities: EntityFinder = field(default_factory=EntityFinder)
     device: Device = BEST_DEVICE
     max_tokens: int = 12_000
+    max_source: int | None = None
     authors_filters: bool = False  # keep samples that only our stricter checks would drop
     # The summarizer, or else what it wrote.
     model: str | None = None

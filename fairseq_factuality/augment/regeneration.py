@@ -2,10 +2,9 @@
 
 from collections.abc import Sequence
 
-from ..generation.articles import Articles
 from ..generation.sampling import Prompt, sample
 from .base import Work
-from .beams import ARTICLES_CUT
+from .beams import articles_of
 from .rewriting import Entities, Relations, Rewriting, Site
 
 _ROOM_TO_GROW = 20  # tokens
@@ -20,10 +19,9 @@ class _Regeneration(Rewriting):
     def rewrite(self, jobs: Sequence[tuple[Work, list[Site]]]) -> list[list[str | None]]:
         options, model = self.options, self.options.summarizer
         subwords, longest = model.profile.subwords, options.decoding_with().max_len_b
-        articles = Articles([work.record.source for work, _ in jobs], model)
+        articles = articles_of([work for work, _ in jobs], options)
         prompts = []
-        for (work, sites), is_cut in zip(jobs, articles.is_cut, strict=True):
-            work.note(ARTICLES_CUT, is_cut)
+        for work, sites in jobs:
             prefixes = subwords.encode([work.reference[: site[0][0]].rstrip(" ") for site in sites])
             prompts.append(
                 [

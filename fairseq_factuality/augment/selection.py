@@ -1,9 +1,11 @@
-"""MSCL's data filter (section 3.1): which records to keep, by their references' scores."""
+"""Choosing by a metric: the records to keep (MSCL, section 3.1), and the beam (EntailRank)."""
 
+import math
 from collections.abc import Sequence
 
 from ..corpus.record import Record
 from ..errors import InputError
+from ..metrics.base import Metric
 
 
 def stored_score(record: Record, name: str) -> float:
@@ -17,3 +19,13 @@ def best_places(scores: Sequence[float], top: int | None, least: float | None) -
     """Among equal scores, the earlier records win."""
     passing = (place for place, score in enumerate(scores) if least is None or score >= least)
     return set(sorted(passing, key=lambda place: -scores[place])[:top])
+
+
+def best_beams(
+    beams: Sequence[Sequence[str]], records: Sequence[Record], metric: Metric
+) -> list[str]:
+    """Among equal scores, the likelier beam wins."""
+    owners = [record for record, own in zip(records, beams, strict=True) for _ in own]
+    scores = metric.score([text for own in beams for text in own], owners)[metric.columns[0]]
+    ranks = iter(metric.worst if math.isnan(score) else score for score in scores)
+    return [max(own, key=lambda _: next(ranks)) for own in beams]

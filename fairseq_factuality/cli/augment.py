@@ -17,6 +17,7 @@ from .common import (
     Commands,
     add_decoding_options,
     add_output,
+    add_settings,
     at_least,
     command,
     decoding_changes,
@@ -28,7 +29,7 @@ from .metrics import add_metric, add_metric_options, metric_options, report_coun
 from .runs import add_chunk_size, add_shard_options, finished_work, shard_of
 
 _INFILLING = {"maskent", "maskrel"}
-_WITH_A_SUMMARIZER = {"regenent", "regenrel", "syslowcon", "mscl", "outputs"}
+_WITH_A_SUMMARIZER = {"regenent", "regenrel", "syslowcon", "sysunsupported", "mscl", "outputs"}
 # Flags that go into StrategyOptions as they are, with their defaults from there.
 _SETTINGS: dict[str, dict[str, Any]] = {
     "seed": {"type": int, "help": "results depend on it and on the record"},
@@ -56,13 +57,7 @@ def add_augment(commands: Commands) -> None:
     add_output(parser, "the records")
     add_chunk_size(parser)
     _add_model_options(parser)
-    group = parser.add_argument_group("settings")
-    for name, details in _SETTINGS.items():
-        default = getattr(StrategyOptions, name)
-        help_ = details["help"] + ("" if default is None else f" (default: {default})")
-        group.add_argument(
-            f"--{name.replace('_', '-')}", default=default, **details | {"help": help_}
-        )
+    group = add_settings(parser, _SETTINGS, StrategyOptions)
     group.add_argument(
         "--authors-filters",
         action="store_true",
@@ -79,7 +74,7 @@ def _add_model_options(parser: ArgumentParser) -> None:
         help=f"the summarizer, or the one model that the strategies need: {MODEL_HELP}",
     )
     group.add_argument(
-        "--dump", type=Path, help="syslowcon, mscl, outputs: take the beams from a confidence dump"
+        "--dump", type=Path, help="sys*, mscl, outputs: take the beams from a confidence dump"
     )
     group.add_argument("--infill-model", help=f"mask*: a BART (default: {DEFAULT_INFILLER})")
     group.add_argument(
@@ -98,13 +93,16 @@ def _options(args: Namespace) -> StrategyOptions:
         raise InputError("--model is ambiguous here. Use --infill-model and --translation-model.")
     translators = (args.translation_model or spare or ",".join(DEFAULT_TRANSLATORS)).split(",")
     scoring = metric_options(args)
-    build_metrics([args.metric, "nli"], scoring)  # refuses a model that nothing would use
+    build_metrics(
+        [args.metric, "nli", *["dae"] * ("arcs" in chosen)], scoring
+    )  # refuses a model that nothing would use
     return StrategyOptions(
         entities=scoring.entities,
         device=scoring.device,
         metric_models=scoring.models,
         cache_dir=scoring.cache_dir,
         max_tokens=args.max_tokens,
+        max_source=args.max_source_positions,
         authors_filters=args.authors_filters,
         model=args.model,
         dump=args.dump,

@@ -11,6 +11,7 @@ from ..text.entities import EntityFinder, parse_term_file
 from ..text.pipeline import DEFAULT_PIPELINE
 
 Commands = Any  # argparse keeps the type of `add_subparsers` private
+SEARCH_SETTINGS = ("beam", "min_len", "max_len_b", "lenpen", "no_repeat_ngram_size")
 MODEL_HELP = "a hub name, a Transformers folder, an imported or fairseq folder, or a checkpoint"
 
 
@@ -28,6 +29,18 @@ def add_output(parser: ArgumentParser, what: str) -> None:
 
 def add_json(parser: ArgumentParser) -> None:
     parser.add_argument("--json", action="store_true", help="print one JSON object, not a table")
+
+
+def add_settings(parser: ArgumentParser, settings: Mapping[str, Any], defaults: type) -> Any:
+    """A group with a flag for each setting, whose default is that attribute of `defaults`."""
+    group = parser.add_argument_group("settings")
+    for name, details in settings.items():
+        default = getattr(defaults, name)
+        help_ = details["help"] + ("" if default is None else f" (default: {default})")
+        group.add_argument(
+            f"--{name.replace('_', '-')}", default=default, **details | {"help": help_}
+        )
+    return group
 
 
 def probability(value: str) -> float:
@@ -105,6 +118,9 @@ def add_decoding_options(parser: ArgumentParser) -> None:
     group.add_argument("--lenpen", type=float, help="above 1 favours longer summaries")
     group.add_argument("--no-repeat-ngram-size", type=at_least(0), help="0 allows repeats")
     group.add_argument(
+        "--max-source-positions", type=at_least(3), help="cut articles to this many tokens"
+    )
+    group.add_argument(
         "--max-tokens",
         type=at_least(1),
         default=12_000,
@@ -113,8 +129,7 @@ def add_decoding_options(parser: ArgumentParser) -> None:
 
 
 def decoding_changes(args: Namespace) -> dict[str, Any]:
-    names = ("beam", "min_len", "max_len_b", "lenpen", "no_repeat_ngram_size")
-    return {name: value for name in names if (value := getattr(args, name)) is not None}
+    return {name: value for name in SEARCH_SETTINGS if (value := getattr(args, name)) is not None}
 
 
 def report(headline: str, counts: Mapping[str, int] | None = None) -> None:

@@ -13,20 +13,27 @@ from . import (
     data,
     doctor,
     fit_metric,
+    improve,
     meta_eval,
     models,
+    recipes,
     runs,
     samples,
     score,
     studies,
+    subsets,
     summarize,
 )
 
 _COMMANDS = (
+    improve.add_improve,
     models.add_import_model,
     data.add_import_data,
+    subsets.add_select,
     augment.add_augment,
     samples.add_filter,
+    subsets.add_filter_curves,
+    subsets.add_corrector_data,
     samples.add_stats,
     samples.add_tune_threshold,
     runs.add_merge,
@@ -40,6 +47,9 @@ _COMMANDS = (
     studies.add_export_study,
     studies.add_read_study,
     models.add_export_model,
+    recipes.add_step,
+    recipes.add_choose,
+    recipes.add_tabulate,
     doctor.add_doctor,
 )
 

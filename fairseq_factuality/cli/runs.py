@@ -10,7 +10,7 @@ from ..corpus.journal import Journal, identity_of
 from ..corpus.lines import write_objects
 from ..corpus.reader import check_records, read_records
 from ..corpus.record import Record
-from ..corpus.shards import Shard, merge, shards_beside
+from ..corpus.shards import Shard, merge, shards_beside, with_samples
 from ..files import refuse_overwriting
 from .common import Commands, add_output, at_least, command, report
 
@@ -46,7 +46,7 @@ def finished_work(
     settings = {name: value for name, value in vars(args).items() if name not in _NOT_IDENTITY}
     for name in ("terms", "metric_model"):  # KEY=FILE
         settings[name] = [text.split("=", 1) for text in settings.get(name, ())]
-    named = [settings.get(name) for name in ("records", "model", "infill_model", "dump")]
+    named = [settings.get(name) for name in ("records", "model", "infill_model", "dump", "correct")]
     named += [pair[-1] for pair in (*settings["terms"], *settings["metric_model"])]
     refuse_overwriting(output, map(Path, filter(None, named)))
     check_records(args.records)
@@ -57,14 +57,21 @@ def finished_work(
 
 
 def add_merge(commands: Commands) -> None:
-    parser = command(commands, "merge", "join the shards of a run, by id", _merge)
-    parser.add_argument("shards", type=Path, nargs="*", help="(default: those beside the output)")
-    parser.add_argument("--data", type=Path, required=True, help="the records that were sharded")
+    parser = command(commands, "merge", "join the shards of a run, or samples, by id", _merge)
+    parser.add_argument(
+        "files", type=Path, nargs="*", help="(default: the shards beside the output)"
+    )
+    parser.add_argument("--data", type=Path, required=True, help="the records that they came from")
+    parser.add_argument("--num-shards", type=at_least(2), help="of the run to take, among several")
+    parser.add_argument(
+        "--samples", action="store_true", help="the files are whole: add their samples to the data"
+    )
     add_output(parser, "the JSONL file")
 
 
 def _merge(args: Namespace) -> None:
-    shards = args.shards or shards_beside(args.output)
-    refuse_overwriting(args.output, [args.data, *shards])
-    written = write_objects(merge(shards, read_records(args.data)), args.output)
-    report(f"wrote {written:,} lines from {len(shards)} shards to {args.output}")
+    files = args.files or ([] if args.samples else shards_beside(args.output, args.num_shards))
+    refuse_overwriting(args.output, [args.data, *files])
+    joined = (with_samples if args.samples else merge)(files, read_records(args.data))
+    written = write_objects(joined, args.output)
+    report(f"wrote {written:,} lines from {len(files)} files to {args.output}")

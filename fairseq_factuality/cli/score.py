@@ -40,14 +40,14 @@ def _add_shared_options(parser: ArgumentParser) -> None:
 
 
 def _records_and_metrics(
-    args: Namespace, options: MetricOptions, guards: list[str]
+    args: Namespace, options: MetricOptions, guards: list[str], *, with_articles: bool = True
 ) -> tuple[list[Record], list[Metric]]:
     is_default = args.metrics == _DEFAULT_METRICS.split(",")
     if args.references:
         if args.metrics != ["rouge"] and not is_default:
             raise InputError("only rouge can do without the articles. Give --data.")
         return read_references(args.references), build_metrics(["rouge"], options)
-    records = list(read_records(args.data))
+    records = [r if with_articles else r.without_article() for r in read_records(args.data)]
     has_no_references = is_default and not any(record.target for record in records)
     names = [name for name in args.metrics if not (name == "rouge" and has_no_references)]
     return records, build_metrics([*names, *guards], options)
@@ -85,13 +85,17 @@ def _score(args: Namespace) -> None:
         refuse_overwriting(args.per_example, [args.outputs, *_inputs(args)])
     # Counting entities takes far longer than ROUGE does.
     guards = ["guards"] if args.metrics == ["rouge"] else ["entity", "guards"]
-    records, metrics = _records_and_metrics(args, metric_options(args), [] if args.json else guards)
+    reads_twice = args.data is not None and not args.data.is_fifo()
+    records, metrics = _records_and_metrics(
+        args, metric_options(args), [] if args.json else guards, with_articles=not reads_twice
+    )
     summaries, theirs = read_outputs(args.outputs, records), {}
     if args.files2rouge:
         from ..metrics.files2rouge import files2rouge
 
         theirs = files2rouge(summaries, records)
-    scores = score(summaries, records, metrics, _thresholds(args, metrics))
+    whole = read_records(args.data) if reads_twice else records
+    scores = score(summaries, whole, metrics, _thresholds(args, metrics))
     report_counts(metrics)
     if args.per_example:
         write_objects(scores.rows(records), args.per_example)
@@ -105,6 +109,9 @@ def add_compare(commands: Commands) -> None:
     parser.add_argument("systems", nargs="+", help=SYSTEMS_HELP)
     for kind in ("markdown", "latex", "csv", "html"):
         parser.add_argument(f"--{kind}", type=Path, metavar="FILE", help="also write this file")
+    parser.add_argument(
+        "--with-references", action="store_true", help="score the references too, as a system"
+    )
     tests = parser.add_argument_group("significance")
     tests.add_argument("--trials", type=at_least(1), default=10_000, help="(default: %(default)s)")
     tests.add_argument("--alpha", type=probability, default=0.05, help="(default: %(default)s)")
@@ -128,6 +135,8 @@ def _compare(args: Namespace) -> None:
         raise InputError("the page shows the articles. Give --data.")
     records, metrics = _records_and_metrics(args, options, ["entity", "guards"])
     systems, thresholds = read_systems(paths, records), _thresholds(args, metrics)
+    if args.with_references:
+        systems.setdefault("references", [record.reference().text for record in records])
     scores = {name: score(texts, records, metrics, thresholds) for name, texts in systems.items()}
     report_counts(metrics)
     found = compare(scores, trials=args.trials, seed=args.seed, alpha=args.alpha)

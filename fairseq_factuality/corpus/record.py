@@ -88,6 +88,10 @@ class Record:
             for summary in getattr(self, role):
                 yield role, summary
 
+    def without_article(self) -> "Record":
+        """Enough to join by, in little memory."""
+        return Record(self.id, "", self.target, place=self.place)
+
     def reference(self) -> Summary:
         """The target, for steps that cannot do without one."""
         if self.target is None:

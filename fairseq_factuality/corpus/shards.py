@@ -10,7 +10,7 @@ from typing import Any, NamedTuple, TypeVar
 
 from ..errors import InputError
 from .lines import ObjectIndex
-from .record import Record
+from .record import SUMMARY_LISTS, Record
 
 T = TypeVar("T")
 
@@ -60,9 +60,10 @@ def _from_environment(count: int | None) -> tuple[int, int]:
     return offset // number("SLURM_ARRAY_TASK_STEP", 1), number("SLURM_ARRAY_TASK_COUNT", 1)
 
 
-def shards_beside(output: Path) -> list[Path]:
+def shards_beside(output: Path, count: int | None = None) -> list[Path]:
     name = re.compile(rf"{re.escape(output.stem)}\.shard\d+of(\d+){re.escape(output.suffix)}")
     counts = {int(m[1]) for path in output.parent.iterdir() if (m := name.fullmatch(path.name))}
+    counts = {count} if count else counts
     if len(counts) != 1:
         found = f"shards of runs in {sorted(counts)} parts" if counts else "no shards"
         raise InputError(f"there are {found} beside {output}. Name the files to merge.")
@@ -89,3 +90,20 @@ def merge(paths: Sequence[Path], records: Iterable[Record]) -> Iterator[dict[str
         yield from (value for _, value in found[0].objects(record.key))
     for key, (index, *_) in holders.items():
         raise InputError(f'{index.path}: id "{key}" is not in the data. Pass the matching --data.')
+
+
+def with_samples(paths: Sequence[Path], records: Iterable[Record]) -> Iterator[dict[str, Any]]:
+    """Each record, with the samples that any of these augmented copies of the data adds to it."""
+    indexes = [*map(ObjectIndex, paths)]
+    for record in records:
+        for index in indexes:
+            copies = [Record.from_json(value, 0) for _, value in index.objects(record.key)]
+            if [copy.source for copy in copies] != [record.source]:
+                raise InputError(
+                    f"{record.place}: {index.path} does not have this article once as id "
+                    f'"{record.id}". Give files that `augment` made from this data.'
+                )
+            for role in SUMMARY_LISTS:
+                own = getattr(record, role)
+                own += [summary for summary in getattr(copies[0], role) if summary not in own]
+        yield record.to_json()

@@ -3,6 +3,7 @@
 from . import (  # noqa: F401
     contrastive_ce,
     gold_factual,
+    grounding,
     masked_ce,
     mscl,
     preference,

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from ..data.datasets import ArticleDataset
+from ..data.datasets import ArticleDataset, Lengths
 from ..models.summarizer import Summarizer
 
 MAX_TOKENS = 12_000
@@ -14,7 +14,10 @@ class Articles:
         self, texts: Sequence[str], model: Summarizer, max_source: int | None = None
     ) -> None:
         profile, self.model = model.profile, model
-        limit, whole = max_source or profile.positions, profile.subwords.encode(texts)
+        limit, whole = (
+            Lengths.within(profile, max_source, None).source,
+            profile.subwords.encode(texts),
+        )
         self.is_cut = [len(ids) + profile.source_overhead > limit for ids in whole]
         self.tokens = [profile.frame_source(ids, limit) for ids in whole]
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from .scores import Scores
 from .significance import bootstrap_interval, randomization_p
-from .tables import Rows, cell, plain_json
+from .tables import Rows, cell, plain_json, with_interval
 
 
 class Result(NamedTuple):
@@ -48,8 +48,7 @@ class Comparison:
 
     def table(self) -> Rows:
         def text(result: Result) -> str:
-            star = "*" * bool(result.p < self.alpha)
-            return f"{cell(result.mean)}{star} ({cell(result.low, 1)}, {cell(result.high, 1)})"
+            return with_interval(result.mean, result.low, result.high, result.p, self.alpha)
 
         header = ["system", *self.results[self.baseline]]
         return [header, *([name, *map(text, row.values())] for name, row in self.results.items())]
@@ -71,6 +70,7 @@ class Comparison:
             "systems": plain_json(systems, 4),
             "signatures": self.signatures,
             "method": self.method,
+            "alpha": self.alpha,
         }
 
 

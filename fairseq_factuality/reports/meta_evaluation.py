@@ -42,8 +42,12 @@ def judged_summaries(records: Iterable[Record], counts: Counter[str]) -> list[Ju
 
 
 def scores_of(judged: Sequence[Judged], metric: Metric) -> np.ndarray:
+    return _columns_of(judged, metric)[metric.columns[0]]
+
+
+def _columns_of(judged: Sequence[Judged], metric: Metric) -> dict[str, np.ndarray]:
     columns = metric.score([item.summary.text for item in judged], [item.record for item in judged])
-    return np.nan_to_num(columns[metric.columns[0]], nan=metric.worst)
+    return {name: np.nan_to_num(values, nan=metric.worst) for name, values in columns.items()}
 
 
 def is_factual(judged: Sequence[Judged]) -> np.ndarray:
@@ -76,17 +80,20 @@ def split_by_cut(judged: Sequence[Judged]) -> tuple[list[Judged], list[Judged]]:
 def meta_evaluate(
     tuning: Sequence[Judged], testing: Sequence[Judged], metric: Metric
 ) -> Iterator[dict[str, Any]]:
-    """A row for each corpus."""
+    """A row for each corpus, and for each of ROUGE's three scores."""
     for corpus in dict.fromkeys(map(_corpus, testing)):
         test = [item for item in testing if _corpus(item) == corpus]
         tune = [item for item in tuning if _corpus(item) == corpus] or list(tuning)
         started = time.perf_counter()
-        scores = scores_of(tune + test, metric)
-        speed = len(scores) / (time.perf_counter() - started)
-        threshold = best_threshold(scores[: len(tune)], is_factual(tune), balanced=True)
-        row = {"metric": metric.name, "corpus": corpus, "summaries": len(test)}
-        row |= _agreement(scores[len(tune) :], test, threshold)
-        yield row | {"threshold": threshold, "per_second": speed, "signature": metric.signature}
+        columns = _columns_of(tune + test, metric)
+        speed = len(tune + test) / (time.perf_counter() - started)
+        if metric.name != "rouge":
+            columns = {metric.name: columns[metric.columns[0]]}
+        for name, scores in columns.items():
+            threshold = best_threshold(scores[: len(tune)], is_factual(tune), balanced=True)
+            row = {"metric": name, "corpus": corpus, "summaries": len(test)}
+            row |= _agreement(scores[len(tune) :], test, threshold)
+            yield row | {"threshold": threshold, "per_second": speed, "signature": metric.signature}
 
 
 def _corpus(item: Judged) -> str:

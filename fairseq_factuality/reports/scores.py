@@ -10,7 +10,10 @@ from .. import __version__
 from ..corpus.record import Record
 from ..metrics.base import Columns, Metric
 from ..metrics.guards import GUARDS
+from ..streams import chunked
 from .tables import cell, plain_json
+
+_CHUNK = 16_384  # records whose articles are in memory at once
 
 
 @dataclass
@@ -44,23 +47,23 @@ class Scores:
 
 def score(
     summaries: Sequence[str],
-    records: Sequence[Record],
-    metrics: Iterable[Metric],
+    records: Iterable[Record],
+    metrics: Sequence[Metric],
     thresholds: Mapping[str, float] | None = None,
 ) -> Scores:
     """A metric with a threshold also gives the share of summaries above it. Guards come last."""
-    columns: Columns = {}
+    columns: Columns = {name: [] for metric in metrics for name in metric.columns}
+    for chunk in chunked(zip(summaries, records, strict=True), _CHUNK):
+        for metric in metrics:
+            for name, values in metric.score(*zip(*chunk, strict=True)).items():
+                columns[name] += values
     signatures: dict[str, str] = {}
     for metric in metrics:
-        found, signature = (
-            metric.score(summaries, records),
-            f"{metric.signature}|version:{__version__}",
-        )
-        signatures |= dict.fromkeys(found, signature)
+        signature = f"{metric.signature}|version:{__version__}"
+        signatures |= dict.fromkeys(metric.columns, signature)
         if (threshold := (thresholds or {}).get(metric.name)) is not None:
             name = f"{metric.name}_fc_accuracy"
-            found[name] = [100.0 * (value > threshold) for value in found[metric.columns[0]]]
+            columns[name] = [100.0 * (value > threshold) for value in columns[metric.columns[0]]]
             signatures[name] = f"{signature}|above:{threshold:.4g}"
-        columns |= found
-    order = sorted(columns, key=lambda name: GUARDS.index(name) if name in GUARDS else -1)
+    order = sorted(signatures, key=lambda name: GUARDS.index(name) if name in GUARDS else -1)
     return Scores({name: columns[name] for name in order}, signatures)

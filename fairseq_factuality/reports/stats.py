@@ -1,15 +1,16 @@
 """What a file of records holds."""
 
+import heapq
+import random
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 from ..augment.base import KEPT, YIELDS
-from ..corpus.record import Record
-from ..streams import chunked
+from ..corpus.record import SPAN_LABELS, Record
 from ..text.entities import EntityFinder
 
-_CHUNK = 512
+_REFERENCES_PARSED = 3000  # finding entities takes far longer than all the counting
 _LOW_COVERAGE = 50
 
 
@@ -18,28 +19,41 @@ def describe(records: Iterable[Record], finder: EntityFinder) -> dict[str, Any]:
     lengths: dict[str, Counter[int]] = defaultdict(Counter)
     yields: dict[str, Counter[str]] = defaultdict(Counter)
     counts: Counter[str] = Counter()
-    for chunk in chunked(records, _CHUNK):
-        references = [record.target.text for record in chunk if record.target]
-        counts.update(references=len(references), named=sum(map(bool, finder.find(references))))
-        for record in chunk:
+    errors: dict[str, Counter[str]] = defaultdict(Counter)
+
+    def references() -> Iterator[tuple[float, str]]:
+        """Counts every record as it passes, and gives each reference a lot."""
+        draw = random.Random(0)
+        for record in records:
             lengths["articles"][len(record.source.split())] += 1
             for role, summary in record.summaries():
-                lengths[f"{role}/{summary.origin}" if summary.origin else role][
-                    len(summary.text.split())
-                ] += 1
+                kind = f"{role}/{summary.origin}" if summary.origin else role
+                lengths[kind][len(summary.text.split())] += 1
             counts["contrast"] += bool(record.target and record.negatives)
             counts["paraphrased"] += bool(record.target and record.negatives and record.positives)
             for strategy, tally in record.extra.get(YIELDS, {}).items():
                 yields[strategy].update(tally)
-    articles = lengths["articles"].total()
+            for summary in (s for s in record.annotated if s.spans is not None):
+                group = "/".join(str(summary.extra.get(k, "all")) for k in ("corpus", "system"))
+                errors[group].update({"checked", *(span.label for span in summary.spans or ())})
+            if record.target:
+                yield draw.random(), record.target.text
+
+    sample = [text for _, text in heapq.nsmallest(_REFERENCES_PARSED, references())]
+    named, articles = sum(map(bool, finder.find(sample))), lengths["articles"].total()
     return {
         "texts": {name: _spread(counted) for name, counted in lengths.items()},
         "yields": {name: _with_yield(tally) for name, tally in yields.items()},
+        "errors": {
+            group: {label: _percent(tally[label], tally["checked"]) for label in SPAN_LABELS}
+            for group, tally in errors.items()
+        },
         "shares": {
-            "references with an entity": _percent(counts["named"], counts["references"]),
+            "references with an entity": _percent(named, len(sample)),
             "articles with a contrastive signal": _percent(counts["contrast"], articles),
             "the same with --no-second-view": _percent(counts["paraphrased"], articles),
         },
+        "references_parsed": len(sample),
     }
 
 
@@ -68,7 +82,11 @@ def as_text(description: dict[str, Any]) -> str:
     lines = [f"{'texts':<34}{'count':>10}  words: min, mean, max"]
     for name, row in description["texts"].items():
         lines.append(f"{name:<34}{row['count']:>10,}  {row['min']}, {row['mean']}, {row['max']}")
-    for heading, values in (*description["yields"].items(), ("shares, %", description["shares"])):
+    errors = {f"annotated {k} with a span, %": v for k, v in description["errors"].items()}
+    shares = {
+        f"shares, % ({description['references_parsed']:,} references parsed)": description["shares"]
+    }
+    for heading, values in (description["yields"] | errors | shares).items():
         lines += ["", heading, *(f"  {v:>9,}  {k}" for k, v in values.items() if v is not None)]
     coverage = description["shares"]["references with an entity"]
     if coverage is not None and coverage < _LOW_COVERAGE:

@@ -11,6 +11,7 @@ Rows = Sequence[Sequence[str]]  # the header first
 
 _LATEX = {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"}
 _LATEX |= {"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}", "[": "{[}", "]": "{]}"}
+_LATEX |= {"†": r"\dag{}"}
 _LATEX |= {character: f"\\{character}" for character in "&%$#_{}"}
 _NUMBER = re.compile(r"-?\d+(\.\d+)?")
 
@@ -42,10 +43,17 @@ def as_markdown(rows: Rows) -> str:
     return "".join(f"| {' | '.join(map(str.ljust, line, widths))} |\n" for line in lines)
 
 
+def with_interval(mean: float, low: float, high: float, p: float | None, alpha: float) -> str:
+    star = "*" * bool(p is not None and p < alpha)
+    return f"{cell(mean)}{star} ({cell(low, 1)}, {cell(high, 1)})"
+
+
+def latex_text(text: str) -> str:
+    return text.translate(str.maketrans(_LATEX))
+
+
 def as_latex(rows: Rows) -> str:
-    header, *body = (
-        " & ".join(text.translate(str.maketrans(_LATEX)) for text in row) + r" \\" for row in rows
-    )
+    header, *body = (" & ".join(map(latex_text, row)) + r" \\" for row in rows)
     columns = "l" + "r" * (len(rows[0]) - 1)
     lines = [rf"\begin{{tabular}}{{{columns}}}", r"\hline", header, r"\hline", *body, r"\hline"]
     return "\n".join([*lines, r"\end{tabular}", ""])

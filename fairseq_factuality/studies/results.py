@@ -3,6 +3,7 @@
 import math
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import product
 from typing import Any
 
 import numpy as np
@@ -16,6 +17,8 @@ _OUTCOMES = {
     "factuality": ("win", "tie", "lose"),
     "factual": QUESTIONS["yesno"]["factual"],
     "errors": QUESTIONS["yesno"]["errors"],
+    "world knowledge": QUESTIONS["pairwise"]["world knowledge in a"],
+    "change": QUESTIONS["changes"]["change"],
     "correction": ("none", "deletion", "substitution", "both"),
 }
 
@@ -24,8 +27,8 @@ def _unblinded(
     answers: Mapping[str, str], systems: Sequence[str], baseline: str
 ) -> Iterator[tuple[str, str, str]]:
     """Each judgment's system, aspect and outcome."""
-    if len(systems) == 1:
-        yield from ((systems[0], question, answer) for question, answer in answers.items())
+    if len(systems) == 1 or "change" in answers:
+        yield from ((systems[-1], question, answer) for question, answer in answers.items())
         return
     sides = dict(zip("ab", systems, strict=True))
     (system,) = set(systems) - {baseline}
@@ -39,9 +42,9 @@ def _unblinded(
                 aspect,
                 {system: "win", baseline: "lose"}.get(sides.get(better, ""), "tie"),
             )
-    for side, name in sides.items():
-        if errors := answers.get(f"errors in {side}"):
-            yield name, "errors", errors
+    for (side, name), aspect in product(sides.items(), ("errors", "world knowledge")):
+        if answer := answers.get(f"{aspect} in {side}"):
+            yield name, aspect, answer
     # A correction of the system's error by the baseline is no correction by the system.
     if (how := answers.get("the more factual corrects by")) and "more factual" in answers:
         yield system, "correction", how if sides.get(answers["more factual"]) == system else "none"

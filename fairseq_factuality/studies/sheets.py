@@ -10,19 +10,24 @@ from ..corpus.delimited import find_header, read_table
 from ..corpus.record import Record
 from ..errors import InputError
 
-_BETTER = ("a", "b", "tie")
+_BETTER, _YES_NO = ("a", "b", "tie"), ("yes", "no")
 _ERRORS = ("none", "intrinsic", "extrinsic", "both")
 # For each design, the questions and their answers.
 QUESTIONS: dict[str, dict[str, tuple[str, ...]]] = {
     "pairwise": {
+        "world knowledge in a": _YES_NO,
+        "world knowledge in b": _YES_NO,
         "more informative": _BETTER,
         "more factual": _BETTER,
         "errors in a": _ERRORS,
         "errors in b": _ERRORS,
         "the more factual corrects by": ("none", "deletion", "substitution", "both"),
     },
-    "yesno": {"factual": ("yes", "no"), "errors": _ERRORS},
+    "yesno": {"factual": _YES_NO, "errors": _ERRORS},
+    "changes": {"change": ("correction", "repetition", "alternative", "not main idea", "other")},
 }
+# `changes` asks how a summary differs from the baseline's, so it cannot hide which is which.
+_SHOWN = {"pairwise": ["summary a", "summary b"], "yesno": ["summary"], "changes": ["old", "new"]}
 _SHORT = {"y": "yes", "n": "no"}
 
 
@@ -35,20 +40,18 @@ def make_sheet(
 ) -> tuple[list[list[str]], dict[str, Any]]:
     """The sheet's rows and its key. An article's items stay together, so it is read once."""
     baseline, *others = systems
-    if design == "pairwise" and not others:
-        raise InputError("a pairwise study needs a baseline and another system. Name both.")
-    draw, questions = random.Random(seed), QUESTIONS[design]
-    shown = ["summary a", "summary b"] if design == "pairwise" else ["summary"]
+    draw, questions, shown = random.Random(seed), QUESTIONS[design], _SHOWN[design]
+    if len(shown) == 2 and not others:
+        raise InputError(f"a {design} study needs a baseline and another system. Name both.")
     rows = [["item", "article", *shown, *(f"{q} ({'/'.join(a)})" for q, a in questions.items())]]
     study, items = f"s{secrets.token_hex(2)}", {}  # so that no sheet fits another study's key
     for index in draw.sample(range(len(records)), min(articles, len(records))):
         groups = (
-            [[baseline, name] for name in others]
-            if design == "pairwise"
-            else [[n] for n in systems]
+            [[baseline, name] for name in others] if len(shown) == 2 else [[n] for n in systems]
         )
         for group in draw.sample(groups, len(groups)):
-            draw.shuffle(group)
+            if design == "pairwise":
+                draw.shuffle(group)
             item = f"{study}-{len(rows)}"
             items[item] = {"id": records[index].id, "systems": group}
             texts = [systems[name][index] for name in group]

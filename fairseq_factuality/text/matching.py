@@ -161,6 +161,15 @@ class Evidence:
             or (entity.text.isupper() and "".join(words_of(entity.text)) in self._initials)
         )
 
+    def first_lacking(self, entity: Entity) -> tuple[int, int]:
+        """Where an unsupported entity goes wrong: "Wayne" of "Wayne Rooney", given "Mr Rooney"."""
+        for word in re.finditer(r"\S+", entity.text):
+            start, end = entity.start + word.start(), entity.start + word.end()
+            alone = Entity(start, end, word[0], entity.type)
+            if word[0].lower() not in _FILLER and unsupported_entities([alone], self):
+                return start, end
+        return entity.start, entity.end
+
     def hints_at(self, entity: Entity) -> bool:
         """Looser, except for people: an article with Leeds hints at "Leeds City Council"."""
         if self.supports(entity) or entity.is_amount or entity.type == "PERSON":

@@ -12,6 +12,7 @@ from support.training import set_up
 from torch.testing import assert_close
 
 from fairseq_factuality.data.store import NEGATIVE
+from fairseq_factuality.models import memories
 from fairseq_factuality.tasks.fused_adam import FusedAdam
 
 CONTRASTIVE = "--criterion contrastive_ce --label-smoothing 0.1"
@@ -110,7 +111,10 @@ def test_linear_layers_see_no_padding_and_each_article_once(tiny):
     }
 
 
-def test_incremental_decoding_equals_the_packed_pass(tiny):
+@pytest.mark.parametrize("long_article", [1, 1000])
+def test_incremental_decoding_equals_the_packed_pass(tiny, monkeypatch, long_article):
+    monkeypatch.setattr(memories, "_LONG_ARTICLE", long_article)
+    monkeypatch.setattr(memories, "_FIRST_STEPS", 2)
     setup = set_up(tiny, "")
     model, inputs, beam = setup.model.eval(), setup.batch([0, 1, 2])["net_input"], 2
     torch.manual_seed(0)

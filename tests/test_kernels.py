@@ -23,6 +23,13 @@ def test_linear():
     assert_same_with_gradients(kernels.linear(*inputs), F.linear(*inputs), inputs)
 
 
+@torch.no_grad()
+@pytest.mark.parametrize("count", [2, 3])
+def test_transposed_linear(count):
+    inputs = [*leaves((7, 16), (5, 16), (5,))[:count], None][:3]
+    assert_close(cpu_kernels.transposed_linear(*inputs), F.linear(*inputs))
+
+
 def test_tied_lookup():
     (table,), tokens = leaves((6, 4)), torch.tensor([1, 5, 1])
     rows, tied = kernels.tied_lookup(table, tokens)

@@ -119,9 +119,11 @@ def assert_full(table, runs):
     return text
 
 
-def test_cliffs_table_5_at_smoke_scale(runs):
-    script("eval/cliff_table5", runs, SCALE="smoke")
-    assert "questeval†" in assert_full("cliff_table5", runs)
+def test_cliffs_table_6_at_smoke_scale_invents_no_judgment(runs):
+    script("eval/cliff_table6", runs, SCALE="smoke")
+    assert assert_full("cliff_table6", runs).count("not judged") == 2 * 4 * 6
+    _, *items = csv.reader((runs / "sheets/cliff-xsum.csv").open(encoding="utf-8-sig"))
+    assert len(items) == 8 * 4 and not any(cell for item in items for cell in item[4:])
 
 
 def test_mscls_table_6_at_smoke_scale(runs):

@@ -33,7 +33,7 @@ def start_rows(args: Namespace) -> Iterator[Row]:
     seconds = sorted(run(OURS, "--help").seconds for _ in range(9))[4]
     yield Row("`--help`", "", "", f"{seconds:.2f} s", "", "0.3 s", seconds <= 0.3)
 
-    folder, count, workers = args.work / "binarize", 10_000 * args.size, os.cpu_count()
+    folder, count, workers = args.work / "binarize", round(10_000 * args.size), os.cpu_count()
     profile = import_model(args.model, folder / "model").profile
     write_objects(_repeated(args, count), records := folder / "train.jsonl")
     flags = ["--train", records, "--model", folder / "model", "-o", folder / "ours"]
@@ -76,15 +76,19 @@ def _at_size(args: Namespace, model: Path, architecture: str, count: int) -> dic
 
 
 def scale_rows(args: Namespace) -> Iterator[Row]:
-    """Linear is at most 12 times the time for 10 times the articles."""
+    """Linear is at most 12 times the processor time for 10 times the articles."""
     model, sizes = args.work / "model", (args.largest // 10, args.largest)
     architecture = import_model(args.model, model).architecture.flags()
     small, large = (_at_size(args, model, architecture, count) for count in sizes)
     for step in small:
         cells = [
-            f"{r[step].seconds:.0f} s, {r[step].peak_megabytes:,.0f} MB" for r in (small, large)
+            f"{r[step].processor_seconds:.0f} s, {r[step].peak_megabytes:,.0f} MB"
+            for r in (small, large)
         ]
-        growth, memory = large[step].seconds / small[step].seconds, large[step].peak_megabytes
+        growth, memory = (
+            large[step].processor_seconds / small[step].processor_seconds,
+            large[step].peak_megabytes,
+        )
         if step.startswith("Training"):  # the smaller run stands for the model's own memory
             memory -= small[step].peak_megabytes
         labels = f"{step}, {sizes[1]:,} articles", f"Itself, on {sizes[0]:,}"

@@ -19,12 +19,13 @@ from fairseq_factuality.models.loading import MODEL_FILE, import_model
 from fairseq_factuality.models.to_transformers import export_model
 from fairseq_factuality.text.profile import Decoding
 
-OURS = "ours"
+OURS, PEERS = "ours", ("Stock fairseq", "Transformers", "CTranslate2")
+_CLOSE = 1.5  # a peer that is further behind the fastest is tried at one batch size only
 
 
 def _sample(args: Namespace, corpus: str, count: int) -> list[Record]:
     records = list(read_records(args.data / corpus / "test.jsonl"))
-    return random.Random(args.seed).sample(records, min(args.size * count, len(records)))
+    return random.Random(args.seed).sample(records, min(round(args.size * count), len(records)))
 
 
 def _in_every_form(name: str, folder: Path) -> Checkpoint:
@@ -56,7 +57,7 @@ def _searches(
         return run("beams.py", name, folder / name, data / "job.json").seconds
 
     task = ["--user-dir=fairseq_factuality", "--task=factual_summarization"]
-    return {
+    systems: dict[str, Callable[[int], float]] = {
         OURS: lambda size: generate(OURS, size, *task, "--dump-confidence", data / "beams.jsonl"),
         "Stock fairseq": lambda size: generate(
             "stock", size, f"--prefix-size={profile.target_bos:d}"
@@ -64,6 +65,7 @@ def _searches(
         "Transformers": lambda size: library("Transformers", size),
         "CTranslate2": lambda size: library("CTranslate2", size),
     }
+    return {name: systems[name] for name in (OURS, *args.peers)}
 
 
 def beam_rows(args: Namespace) -> Iterator[Row]:
@@ -74,10 +76,18 @@ def beam_rows(args: Namespace) -> Iterator[Row]:
     run("ct2-transformers-converter", *converted)
     search, nothing = model.profile.decoding, [Record(0, "No news.", Summary("None."))]
     idle = _searches(args, folder, model, nothing, replace(search, min_len=1, max_len_b=2))
-    best = {}
-    for name, seconds in _searches(args, folder, model, records, search).items():
-        whole, size = min((seconds(size), size) for size in args.batch_sizes)
-        best[name] = (whole - idle[name](1)) / len(records), size
+    searches = _searches(args, folder, model, records, search)
+    start_up = {name: seconds(1) for name, seconds in idle.items()}
+
+    def timed(name: str, size: int) -> tuple[float, int]:
+        return (searches[name](size) - start_up[name]) / len(records), size
+
+    first, *others = args.batch_sizes
+    best = {name: timed(name, first) for name in searches}
+    fastest = min(seconds for name, (seconds, _) in best.items() if name != OURS)
+    for name in searches:
+        if name == OURS or best[name][0] < _CLOSE * fastest:
+            best[name] = min([best[name], *(timed(name, size) for size in others)])
     ours, our_size = best.pop(OURS)
     for name, (theirs, size) in best.items():
         step = f"Beam search with confidences, an article (batches of {our_size})"

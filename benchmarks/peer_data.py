@@ -58,6 +58,7 @@ def write_cliff_layout(records: Sequence[Record], profile: Profile, folder: Path
 def write_stock_checkpoint(checkpoint: Checkpoint, folder: Path) -> None:
     """Stock BART on the translation task, with its dictionaries beside it."""
     words, positions = dictionary_of(checkpoint.profile), checkpoint.profile.positions
+    folder.mkdir()
     for side in ("source", "target"):
         words.save(str(folder / f"dict.{side}.txt"))
     args = Namespace(**asdict(checkpoint.architecture), arch="bart_large", task="translation")
@@ -66,8 +67,8 @@ def write_stock_checkpoint(checkpoint: Checkpoint, folder: Path) -> None:
     bart_large_architecture(args)
     model = BARTModel.build_model(args, Namespace(source_dictionary=words, target_dictionary=words))
     model.load_state_dict(dict(checkpoint.weights))
-    state = {"args": args, "model": model.state_dict(), "extra_state": {}, "best_loss": 0}
-    torch.save(state, folder / MODEL_FILE)
+    history = {"optimizer": None, "extra_state": {"epoch": 1, "batch_offset": 0}, "best_loss": 0}
+    torch.save({"args": args, "model": model.state_dict(), **history}, folder / MODEL_FILE)
 
 
 def write_gpt2_files(profile: Profile, folder: Path) -> None:

@@ -14,6 +14,7 @@ PROGRAMS = Path(__file__).parent / "programs"
 
 class Run(NamedTuple):
     seconds: float
+    processor_seconds: float
     peak_megabytes: float
     lines: list[tuple[float, str]]  # of its output, each with the second at which it came
 
@@ -38,7 +39,8 @@ def run(*command: Any) -> Run:
         if status:
             errors.seek(0)
             raise Failed(f"{first} {' '.join(rest)}\n{errors.read()[-3000:]}")
-    return Run(time.perf_counter() - began, usage.ru_maxrss / 1024, lines)
+    seconds = time.perf_counter() - began
+    return Run(seconds, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024, lines)
 
 
 class Row(NamedTuple):

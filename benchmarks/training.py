@@ -1,6 +1,6 @@
 """Training updates through `fairseq-train`: ours, the CLIFF authors' and stock fairseq's.
 
-Every system gets the same weights, and the same batches in the same order.
+Every system gets the same weights, and the same batches, shortest first.
 """
 
 import random
@@ -60,7 +60,7 @@ class Corpus:
             random.Random(args.seed),
         )
         self.records: list[Record] = []
-        for record in draw.sample(records, args.size * (24 if name == "xsum" else 12)):
+        for record in draw.sample(records, round(args.size * (16 if name == "xsum" else 8))):
             others = draw.sample([other for other in records if other is not record], 1 + negatives)
             positive, *rest = (other.reference() for other in others)
             self.records.append(replace(record, positives=[positive], negatives=rest))
@@ -92,7 +92,7 @@ class Corpus:
 
     def _time(self, data: str, flags: str, *more: str | Path) -> list[Timing]:
         """At each --max-tokens, from when each update ends, so that start-up is not counted."""
-        args, timings = self.args, []
+        args, timings = self.args, list[Timing]()
         command = ["train.py", self.folder / data, *f"{flags} {SHARED_FLAGS}".split(), *more]
         command += ["--finetune-from-model", args.work / "model" / MODEL_FILE]
         command += ["--save-dir", args.work / "unused", "--fp16" if args.fp16 else "--cpu"]
@@ -140,7 +140,7 @@ def peak_products(fp16: bool) -> float:
 def _versus(
     step: str, peer: str, theirs: list[Timing], ours: list[Timing], least: float = 0
 ) -> Iterator[Row]:
-    if theirs[0].batches != ours[0].batches:
+    if sorted(theirs[0].batches) != sorted(ours[0].batches):  # equal lengths come in any order
         raise Failed(f"{step}: {peer} did not get our batches")
     yield speed_up(step, peer, theirs[0].seconds, ours[0].seconds, least)
     if len(ours) > 1:

@@ -17,6 +17,7 @@ CRITERIONS = [
     "unlikelihood",
     "mscl",
     "masked_ce",
+    "grounding",
     "gold_factual --gold-horizon 5 --gold-ce-weight 0.5",
     "preference",
 ]

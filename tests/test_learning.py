@@ -70,6 +70,7 @@ def wrong_after_cross_entropy(unsure, tmp_path_factory):
     [
         "unlikelihood",
         "unlikelihood --unlikelihood-tokens all --unlikelihood-weight 0.3",
+        "grounding",
         "mscl",
         "mscl --mscl-cap inf",
         "gold_factual",

@@ -35,7 +35,9 @@ def plainly(model, article, prompt):
 
 
 @pytest.mark.parametrize(("max_tokens", "long_article"), [(1, 1000), (1000, 1000), (1000, 1)])
-def test_batched_sampling_equals_one_prefix_at_a_time(fluent, monkeypatch, max_tokens, long_article):
+def test_batched_sampling_equals_one_prefix_at_a_time(
+    fluent, monkeypatch, max_tokens, long_article
+):
     monkeypatch.setattr("fairseq_factuality.models.memories._LONG_ARTICLE", long_article)
     model = load_model(str(fluent), CPU)
     articles = Articles([record["source"] for record in demo_records()[:4]], model).tokens

@@ -5,6 +5,7 @@ Parameters have the names of fairseq's BART, so checkpoints pass both ways.
 
 from collections.abc import Callable
 
+import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
@@ -47,10 +48,11 @@ class Attention(nn.Module):
         keys, values = self._keys_and_values(x)
         return Memory(by_head(keys, grid), by_head(values, grid), grid["mask"])
 
-    def lasting_memory(self, x: Tensor, grid: Grid) -> Memory | SeparateArticles:
-        """For articles that every step of decoding reads."""
+    def article_memory(self, x: Tensor, grid: Grid) -> Memory | SeparateArticles:
+        """For inference."""
         if SeparateArticles.suits(x, grid):
-            return SeparateArticles.of(*self._keys_and_values(x), grid)
+            keys, values = self._keys_and_values(x)
+            return SeparateArticles.of(keys, values, grid)
         return self.memory(x, grid)
 
     def forward(
@@ -80,7 +82,9 @@ class EncoderLayer(nn.Module):
 
     def forward(self, x: Tensor, grid: Grid) -> Tensor:
         def attend(x: Tensor) -> Tensor:
-            return self.self_attn(x, grid, self.self_attn.memory(x, grid))
+            is_padded = grid["mask"] is not None and not torch.is_grad_enabled()
+            remember = self.self_attn.article_memory if is_padded else self.self_attn.memory
+            return self.self_attn(x, grid, remember(x, grid))
 
         return self._feed_forward(self._residual(x, attend, self.self_attn_layer_norm))
 

@@ -38,7 +38,7 @@ class Memory(NamedTuple):
 
 
 class SeparateArticles(NamedTuple):
-    """For a CPU: no step reads padding, and a finished article leaves without a copy."""
+    """For a CPU: nothing reads padding, and a finished article leaves without a copy."""
 
     keys: list[Tensor]  # (heads, width, tokens), already scaled
     values: list[Tensor]  # (heads, tokens, width)

@@ -127,7 +127,7 @@ class Decoder(_Stack, FairseqIncrementalDecoder):
 
     def start(self, encoded: Encoded, by_article: Grid) -> Cache:
         """For decoding step by step. `by_article` gives each article its adjacent rows."""
-        articles = [layer.encoder_attn.lasting_memory(*encoded) for layer in self.layers]
+        articles = [layer.encoder_attn.article_memory(*encoded) for layer in self.layers]
         return Cache(articles, by_article)
 
     def step(self, latest: Tensor, position: int, cache: Cache) -> Tensor:

@@ -30,6 +30,9 @@ def export_model(checkpoint: Checkpoint, output: Path) -> None:
     config = transformers.AutoConfig.for_model(
         vocab_size=profile.vocabulary_size,
         max_position_embeddings=profile.positions,
+        # The released configurations have these, and CTranslate2's converter reads them.
+        normalize_before=checkpoint.architecture.is_pegasus,
+        normalize_embedding=not checkpoint.architecture.is_pegasus,
         **_token_settings(profile),
         **{theirs: getattr(checkpoint.architecture, ours) for ours, theirs in CONFIG_NAMES.items()},
     )

@@ -60,7 +60,11 @@ def save_tiny_pegasus(folder: Path) -> Path:
             model_writer=file,
             vocab_size=500,
             user_defined_symbols=["<n>"],
-            **{"pad_id": 0, "eos_id": 1, "unk_id": 2, "bos_id": -1, "minloglevel": 2},
+            pad_id=0,
+            eos_id=1,
+            unk_id=2,
+            bos_id=-1,
+            minloglevel=2,
         )
     torch.manual_seed(0)
     config = transformers.PegasusConfig(

@@ -1,15 +1,15 @@
 """`improve`."""
 
 import shlex
-from argparse import ArgumentParser, Namespace
+from argparse import Namespace
 from collections.abc import Sequence
-from datetime import timedelta
 from pathlib import Path
 from typing import Any
 
 from ..corpus.reader import read_records
 from ..errors import InputError
 from ..files import refuse_overwriting
+from ..models.devices import Device
 from ..workflows.improve import Flags, Improvement, Settings
 from ..workflows.steps import Steps
 from ..workflows.workers import Workers
@@ -43,7 +43,7 @@ _SETTINGS: dict[str, dict[str, Any]] = {
 
 def add_improve(commands: Commands) -> None:
     summary = "train a summarizer to stop making up names and numbers"
-    parser: ArgumentParser = command(commands, "improve", summary, _improve)
+    parser = command(commands, "improve", summary, _improve)
     parser.add_argument("--model", required=True, help=f"a fine-tuned summarizer: {MODEL_HELP}")
     parser.add_argument("--train", type=Path, required=True, help="articles with references")
     parser.add_argument("--valid", type=Path, required=True, help="others, to choose by")
@@ -71,13 +71,17 @@ def _passed_on(args: Namespace, names: Sequence[str]) -> list[str]:
     return words
 
 
+def _device(args: Namespace) -> Device:
+    device = device_of(args)
+    return Device(args.cpu, device.precision or ("fp32" if device.name == "cpu" else "fp16"))
+
+
 def _flags(args: Namespace) -> Flags:
     entities = ["--spacy-model", args.spacy_model]
     entities += ["--entity-types", ",".join(args.entity_types)] * bool(args.entity_types)
     for type_, path in entity_finder(args).term_files:
         entities += ["--terms", f"{type_}={path.absolute()}"]
-    device = device_of(args)
-    precision = device.precision or ("fp32" if device.name == "cpu" else "fp16")
+    precision = str(_device(args).precision)
     training = {"fp32": [], "fp16": ["--fp16"], "bf16": ["--autocast-bf16"]}[precision]
     training += _passed_on(args, ["cpu", "max_source_positions"])
     return Flags(
@@ -107,7 +111,7 @@ def _improve(args: Namespace) -> None:
     job = Improvement(args.output, Steps(Workers.in_this_job(args.gpus)), settings, _flags(args))
     train, valid = job.prepare(args.model, args.train, args.valid)
     if not (args.output / "report.html").exists():
-        report(f"from the start, this should take about {_duration(args, job, train, valid)}")
+        report(f"from the start, this should take about {_minutes(args, job, train, valid):,} min")
     checkpoints = job.train(train)
     best = job.pick(checkpoints, valid)
     shown = {f"after ({best})": checkpoints[best]} if best else checkpoints
@@ -123,8 +127,7 @@ def _improve(args: Namespace) -> None:
     report(f"{outcome}. See {args.output / 'report.html'}.")
 
 
-def _duration(args: Namespace, job: Improvement, train: Path, valid: Path) -> timedelta:
-    from ..models.devices import Device
+def _minutes(args: Namespace, job: Improvement, train: Path, valid: Path) -> int:
     from ..workflows.estimate import TRAINING_COST, seconds_to_decode
 
     texts = [record.source for record in read_records(train)]
@@ -134,8 +137,7 @@ def _duration(args: Namespace, job: Improvement, train: Path, valid: Path) -> ti
     searches = (
         len(texts) * (1 + TRAINING_COST) + valid_size * (1 + args.checkpoints) + 2 * test_size
     )
-    device = Device(args.cpu, job.flags.device[0].removeprefix("--"))
     each = seconds_to_decode(
-        texts, str(job.start), device, decoding_changes(args), args.max_source_positions
+        texts, str(job.start), _device(args), decoding_changes(args), args.max_source_positions
     )
-    return timedelta(minutes=max(round(searches * each / args.gpus / 60), 1))
+    return max(round(searches * each / args.gpus / 60), 1)

@@ -73,6 +73,7 @@ class GroundingCriterion(FactualCriterion):
         self, sample: Sample, article: Tensor, target: Tensor, masked: Tensor
     ) -> tuple[Tensor, Tensor]:
         """For each reference token: the tokens that would start a name, and those allowed."""
+        self.to(target.device)  # distributed training moves only a criterion that has parameters
         inputs = sample["net_input"]
         previous = inputs["packed"]["summaries"]["tokens"][sample["scored"]["index"][: len(target)]]
         opens = self.ends_sentence[previous, None]

@@ -9,7 +9,7 @@ from ..models.devices import Device
 from ..models.loading import load_model
 
 _CPU_TRIALS, _GPU_TRIALS = 8, 64
-TRAINING_COST = 2.5  # of an article, in beam searches; measured with bart-base on a CPU
+TRAINING_COST = 2.0  # of an article, in beam searches; measured with bart-base on a CPU
 
 
 def seconds_to_decode(

@@ -71,7 +71,8 @@ def _set_aside(checkpoints: Path) -> None:
 def _execute(command: Command, into: Path | None) -> None:
     # The programs of this environment, whether or not it has been activated.
     search = os.pathsep.join([sysconfig.get_path("scripts"), os.environ.get("PATH", "")])
-    with atomic_file(into) if into else nullcontext() as file:
+    # Its logs go to standard error, which leaves the output to the final table.
+    with atomic_file(into) if into else nullcontext(sys.__stderr__) as file:
         status = subprocess.call(command, stdout=file, env=os.environ | {"PATH": search})
         if status:
             raise InputError(

@@ -186,7 +186,7 @@ def test_a_pairwise_study(cli, systems, tmp_path):
 
     def sharp(row):
         errors = ["none" if "Paris" in text else "Extrinsic" for text in row[2:4]]
-        return ["tie", "A " if "Paris" in row[2] else "b", *errors, "substitution"]
+        return ["Y", "yes", "tie", "A " if "Paris" in row[2] else "b", *errors, "substitution"]
 
     first, second = (
         fill_in(sheet, tmp_path / "1.csv", sharp),
@@ -201,8 +201,9 @@ def test_a_pairwise_study(cli, systems, tmp_path):
         "judgments": 16,
     }
     assert found["systems"]["base"]["errors"]["extrinsic"] == 100
+    assert found["systems"]["base"]["world knowledge"]["yes"] == 100
     assert found["systems"]["ours"]["correction"]["substitution"] == 100
-    assert (found["agreement"]["factuality"]["fleiss_kappa"], found["unanswered"]) == (-1, 24)
+    assert (found["agreement"]["factuality"]["fleiss_kappa"], found["unanswered"]) == (-1, 40)
     assert "krippendorff_alpha" in cli(read).out
     fill_in(sheet, second, lambda _: ["maybe"])
     assert '"maybe" does not answer' in cli(read, check=False).error

@@ -5,4 +5,4 @@ source "$(dirname "$0")/../scripts/papers/common.sh"
 
 if [[ -n ${DAE_MODEL:-} ]]; then exit 0; fi
 "$ROOT/preprocessing/annotations.sh"
-make_with "$DAE" fit-metric dae "$RUNS/labels/dae.jsonl" --model "$DAE_ENCODER"
+make_with "$DAE" fit-metric dae "$RUNS/labels/dae.jsonl" --model "$DAE_ENCODER" "${DAE_SCHEDULE[@]}"

@@ -50,6 +50,7 @@ esac
 MSCL_DURATION=(--max-epoch 3)
 GOLD_SCHEDULE=(--max-epoch 6 --lr 2e-5 --warmup-updates 0 --update-freq 8)
 CLIFF_FLAGS=(--article-weight equal --no-second-view) MSCL_FLAGS=(--article-weight equal --mscl-cap inf)
+DAE_SCHEDULE=(--epochs 3 --lr 2e-5)
 READING=() PRECISION=(--fp16) METRIC_MODELS=()
 
 case $SCALE in
@@ -76,6 +77,7 @@ case $SCALE in
     TRAINING+=(--optimizer adam --lr 1e-3 --warmup-updates 0 --batch-size 12 --update-freq 1
       --max-tokens 4096 --num-workers 0 --required-batch-size-multiple 1)
     DURATION=(--max-epoch 1) MSCL_DURATION=(--max-epoch 1) GOLD_SCHEDULE=(--max-epoch 1)
+    DAE_SCHEDULE=(--epochs 6 --lr 1e-3) # so that it passes some references and not others
     FINETUNING=(--max-epoch 80 --save-interval 80 --lr 1e-2 --dropout 0 --attention-dropout 0)
     BART_DECODING=(--beam 3 --max-len-b 50) DECODING=("${BART_DECODING[@]}") pretrained=$TINY/$FAMILY
     METRIC_MODELS=({factcc.classifier,{anli,nli,q2,summac_conv}.nli,questeval.similarity}"=$TINY/classifier"

@@ -6,7 +6,7 @@ source "$(dirname "$0")/../scripts/papers/rows.sh"
 
 gold_test
 cross_entropy
-entailrank factcc
+entailrank "$MSCL_METRIC"
 cliff swapent
 cliff swapent no-second-view --no-second-view
 cliff syslowcon

@@ -6,7 +6,7 @@ source "$(dirname "$0")/../scripts/papers/common.sh"
 filter=${1:-$MSCL_METRIC}
 "$ROOT/preprocessing/filter.sh" "$filter" "$MSCL_TOP"
 "$ROOT/train_scripts/finetuned.sh"
-scorers "$MSCL_METRIC"
+selectors "$MSCL_METRIC"
 make_with "$SAMPLES/mscl-$FAMILY-$filter.jsonl" augment "$SAMPLES/$filter-$MSCL_TOP.jsonl" \
   --strategy mscl --model "$FINETUNED" "${DECODING[@]}" --beam 10 --metric "$MSCL_METRIC" \
-  --authors-filters "${SCORERS[@]}" ${READING[@]+"${READING[@]}"}
+  --authors-filters "${SCORERS[@]}" "${RUNNING[@]}"

@@ -4,6 +4,6 @@
 source "$(dirname "$0")/../scripts/papers/common.sh"
 
 "$ROOT/preprocessing/data.sh"
-scorers "$1"
+selectors "$1"
 make_with "$SAMPLES/scored-$1.jsonl" augment "$DATA/train.jsonl" --strategy score --metric "$1" \
   "${SCORERS[@]}"

@@ -6,16 +6,20 @@ source "$(dirname "$0")/../scripts/papers/common.sh"
 
 "$ROOT/preprocessing/mscl.sh" "$1"
 prepare "$SAMPLES/mscl-$FAMILY-$1.jsonl" finetuned
-TEST=$DATA/valid.jsonl
-system finetuned finetuned "$FINETUNED"
 for alpha in $MSCL_ALPHAS; do
   name=mscl-$1-$alpha
   train "$name" fairseq-train "$BIN" --user-dir fairseq_factuality --task factual_summarization \
     "${ARCH[@]}" --finetune-from-model "$START" "${TRAINING[@]}" "${MSCL_DURATION[@]}" \
     --criterion mscl --mscl-alpha "$alpha" "${MSCL_FLAGS[@]}"
-  system "$name" "$name"
 done
+if [[ $MSCL_ALPHAS != *" "* ]]; then
+  step "$SYSTEMS/mscl-$1.chosen" --capture -- echo "$name"
+  exit 0
+fi
 
+TEST=$DATA/valid.jsonl
+system finetuned finetuned "$FINETUNED"
+for alpha in $MSCL_ALPHAS; do system "mscl-$1-$alpha" "mscl-$1-$alpha"; done
 compare_rows "$SYSTEMS/mscl-$1.sweep.json" "rouge,$MSCL_METRIC"
 # The paper's model loses 5.75 points of ROUGE-L.
 capture "$SYSTEMS/mscl-$1.chosen" choose "$SYSTEMS/mscl-$1.sweep.json" --by "$MSCL_METRIC" \

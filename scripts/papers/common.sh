@@ -44,11 +44,17 @@ scorers() {
   done
 }
 
+# selectors METRIC: the same for filtering, mining and reranking, which the table's judge should not do.
+selectors() {
+  scorers "$1"
+  if [[ $1 == nli && -n ${SELECTING_NLI:-} ]]; then SCORERS+=(--metric-model "nli.nli=$SELECTING_NLI"); fi
+}
+
 # mine STRATEGY [FLAGS]: writes $SAMPLES/STRATEGY.jsonl, with the authors' filters.
 mine() {
   "$ROOT/preprocessing/data.sh"
   make_with "$SAMPLES/$1.jsonl" augment "$DATA/train.jsonl" --authors-filters --seed "$SEED" \
-    "${PRECISION[@]}" ${READING[@]+"${READING[@]}"} --strategy "$@"
+    "${RUNNING[@]}" --strategy "$@"
 }
 
 # prepare RECORDS [pretrained|finetuned] [FLAGS]: sets BIN to their binarized folder, and START
@@ -66,8 +72,7 @@ prepare() {
 
 # train NAME fairseq-train…: leaves $SYSTEMS/NAME/checkpoint_last.pt.
 train() {
-  step "$SYSTEMS/$1" -- "${@:2}" "${PRECISION[@]}" ${READING[@]+"${READING[@]}"} \
-    --save-dir "$SYSTEMS/$1"
+  step "$SYSTEMS/$1" -- "${@:2}" "${RUNNING[@]}" --save-dir "$SYSTEMS/$1"
 }
 
 # system ROW NAME [MODEL [FLAGS]]: decodes $TEST, and adds the outputs to ROWS for `compare`.
@@ -77,7 +82,7 @@ system() {
   outputs=$SYSTEMS/$(basename "$TEST" .jsonl)/$2.jsonl
   "$ROOT/preprocessing/data.sh"
   make_with "$outputs" summarize "$TEST" --model "${3:-$SYSTEMS/$2/checkpoint_last.pt}" \
-    "${DECODING[@]}" "${PRECISION[@]}" ${READING[@]+"${READING[@]}"} "${@:4}"
+    "${DECODING[@]}" "${RUNNING[@]}" "${@:4}"
   ROWS+=("$1=$outputs")
 }
 

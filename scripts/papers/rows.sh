@@ -13,7 +13,7 @@ finetuned() { # ROW
 }
 
 entailrank() { # METRIC; after cross_entropy
-  scorers "$1"
+  selectors "$1"
   system EntailRank "entailrank-$1" "$SYSTEMS/cross-entropy/checkpoint_last.pt" --rerank "$1" \
     "${SCORERS[@]}"
 }

@@ -51,7 +51,7 @@ MSCL_DURATION=(--max-epoch 3)
 GOLD_SCHEDULE=(--max-epoch 6 --lr 2e-5 --warmup-updates 0 --update-freq 8)
 CLIFF_FLAGS=(--article-weight equal --no-second-view) MSCL_FLAGS=(--article-weight equal --mscl-cap inf)
 DAE_SCHEDULE=(--epochs 3 --lr 2e-5)
-READING=() PRECISION=(--fp16) METRIC_MODELS=()
+PRECISION=(--fp16) METRIC_MODELS=()
 
 case $SCALE in
   paper)
@@ -62,10 +62,15 @@ case $SCALE in
     ARCH=(--arch factual_bart_base)
     : "${ARTICLES:=3000}" "${TEST_ARTICLES:=500}" "${MSCL_TOPS:=500 1000 1500 2000 2500}"
     : "${INFILLER:=facebook/bart-base}" "${MSCL_METRIC:=nli}"
-    TRAINING+=(--warmup-updates 20 --max-tokens 8192 --batch-size 8 --update-freq 1
-      --total-num-update "$((ARTICLES / 4 + 2))")
-    DURATION=(--max-epoch 1) FINETUNING=(--max-epoch 2 --lr 1e-4) pretrained=facebook/bart-base
-    GOLD_SCHEDULE=(--max-epoch 2 --lr 2e-5 --warmup-updates 0)
+    : "${SELECTING_NLI:=cross-encoder/nli-MiniLM2-L6-H768}"
+    # Every method gets the updates of one epoch, however many pairs it keeps.
+    updates=$((ARTICLES / 4)) pretrained=facebook/bart-base
+    TRAINING+=(--warmup-updates 10 --max-tokens 4096 --batch-size 4 --update-freq 1
+      --required-batch-size-multiple 1 --attention-dropout 0 --total-num-update "$((updates + 1))")
+    DURATION=(--max-update "$updates") MSCL_DURATION=("${DURATION[@]}")
+    FINETUNING=("${DURATION[@]}" --lr 1e-4)
+    GOLD_SCHEDULE=("${DURATION[@]}" --lr 2e-5 --warmup-updates 0)
+    BART_DECODING+=(--beam 4) DECODING=("${BART_DECODING[@]}")
     ;;
   smoke)
     TINY=$RUNS/tiny CORPUS=$ROOT/demo
@@ -104,8 +109,8 @@ if [[ $SCALE == smoke ]]; then INFILLER=$MINER; fi
 : "${MSCL_METRIC:=summac_conv}" "${MSCL_ALPHAS:=0.5 0.7 0.9 0.99}" "${MSCL_CURVE:=$MSCL_TOPS}"
 : "${GOLD_PENALTIES:=0.1 0.5 1 2 5}" "${GOLD_TEST:=${TEST_ARTICLES:-4}}"
 MSCL_TOP=${MSCL_TOPS%% *}
-if [[ -n ${SOURCE_TOKENS:-} ]]; then READING=(--max-source-positions "$SOURCE_TOKENS"); fi
 if ((GPUS == 0)); then PRECISION=(--cpu); fi
+RUNNING=("${PRECISION[@]}" ${SOURCE_TOKENS:+--max-source-positions "$SOURCE_TOKENS"}) # for a summarizer
 
 # The scorers that are not on the hub.
 DAE=${DAE_MODEL:-$RUNS/dae} QUESTEVAL=questeval

@@ -9,6 +9,8 @@ from ..models.hub import load_pretrained, load_tokenizer
 from ..streams import chunked
 
 _BATCH = 16
+_MOST_GROWTH = 2  # a beam that loops would otherwise hold up its whole batch
+_SLACK = 10
 # A T5 model has to be told what to do.
 _PROMPTS = ("translate English to German: ", "translate German to English: ")
 
@@ -44,7 +46,7 @@ class RoundTrip:
                 early_stopping=beams > 1,
                 num_beams=beams,
                 num_return_sequences=beams,
-                max_length=min(window, 256),
+                max_length=min(window, _MOST_GROWTH * lengths[batch[-1]] + _SLACK),
             )
             decoded = tokenizer.batch_decode(outputs, skip_special_tokens=True)
             found |= zip(batch, chunked(map(str.strip, decoded), beams), strict=True)

@@ -124,3 +124,9 @@ def test_improve_refuses_bad_data_before_any_work(cli, tmp_path):
     command = f"improve --model none --train {ROOT}/demo/train.jsonl --valid {data} -o {tmp_path}/o"
     assert "line 1" in cli(command, check=False).error
     assert not (tmp_path / "o").exists()
+
+
+def test_improve_refuses_a_model_for_no_chosen_metric(cli, tmp_path):
+    data = ROOT / "demo/train.jsonl"
+    command = f"improve --model none --train {data} --valid {data} -o {tmp_path}/o"
+    assert "no chosen metric" in cli(f"{command} --metric-model nli=x", check=False).error

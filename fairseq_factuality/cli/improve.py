@@ -9,6 +9,7 @@ from typing import Any
 from ..corpus.reader import read_records
 from ..errors import InputError
 from ..files import refuse_overwriting
+from ..metrics import build_metrics
 from ..models.devices import Device
 from ..workflows.improve import Flags, Improvement, Settings
 from ..workflows.steps import Steps
@@ -18,8 +19,6 @@ from .common import (
     SEARCH_SETTINGS,
     Commands,
     add_decoding_options,
-    add_device_options,
-    add_entity_options,
     add_output,
     add_settings,
     at_least,
@@ -29,7 +28,7 @@ from .common import (
     entity_finder,
     report,
 )
-from .metrics import add_metrics
+from .metrics import add_metric_options, add_metrics, metric_options
 
 _SETTINGS: dict[str, dict[str, Any]] = {
     "articles": {"type": at_least(1), "help": "most training articles to mine and train on"},
@@ -56,8 +55,7 @@ def add_improve(commands: Commands) -> None:
         "--train-flags", type=shlex.split, default=[], help="more for fairseq-train, in quotes"
     )
     add_decoding_options(parser)
-    add_entity_options(parser)
-    add_device_options(parser)
+    add_metric_options(parser, also_as_model=False)
 
 
 def _passed_on(args: Namespace, names: Sequence[str]) -> list[str]:
@@ -84,12 +82,14 @@ def _flags(args: Namespace) -> Flags:
     precision = str(_device(args).precision)
     training = {"fp32": [], "fp16": ["--fp16"], "bf16": ["--autocast-bf16"]}[precision]
     training += _passed_on(args, ["cpu", "max_source_positions"])
+    scoring = _passed_on(args, ["cache_dir", "no_cache"])
+    scoring += [word for model in args.metric_model for word in ("--metric-model", model)]
     return Flags(
         entities,
         [f"--{precision}", *_passed_on(args, ["cpu"])],
         _passed_on(args, [*SEARCH_SETTINGS, "max_source_positions", "max_tokens"]),
         training + args.train_flags,
-        ["--metrics", ",".join(args.metrics)],
+        ["--metrics", ",".join(args.metrics), *scoring],
     )
 
 
@@ -103,6 +103,7 @@ def _check(args: Namespace) -> None:
         for record in read_records(path):
             record.reference()
     _ = entity_finder(args).types
+    build_metrics(args.metrics, metric_options(args))
 
 
 def _improve(args: Namespace) -> None:

@@ -25,5 +25,6 @@ test: setup
 	"$(BIN)/ruff" check .
 	"$(BIN)/ruff" format --check .
 	"$(BIN)/mypy"
+	"$(BIN)/python" -m compileall -q fairseq_factuality*/ # once, for the programs that tests start
 	"$(BIN)/shellcheck" --external-sources */*.sh scripts/papers/*.sh .ci/run
-	PATH="$(BIN):$$PATH" OMP_NUM_THREADS=1 "$(BIN)/pytest" -n 2 $(PYTEST_FLAGS)
+	PATH="$(BIN):$$PATH" OMP_NUM_THREADS=1 "$(BIN)/pytest" -n 2 --dist worksteal $(PYTEST_FLAGS)

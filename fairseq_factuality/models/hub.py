@@ -36,7 +36,7 @@ def load_pretrained(name: str, auto_class: str, device: Device) -> Any:
     """The model, ready for inference."""
     import torch
 
-    from . import cpu_kernels, kernels
+    from . import kernels
 
     with transformers_for(name) as transformers:
         config = transformers.AutoConfig.from_pretrained(name, trust_remote_code=False)
@@ -49,8 +49,8 @@ def load_pretrained(name: str, auto_class: str, device: Device) -> Any:
             f"{name} has no weights for {min(lacking)}, so its outputs would be random. Use a "
             "model that was trained for this task."
         )
+    kernels.tune_for(device.name)
     if device.name == "cpu":
-        cpu_kernels.keep_freed_memory()
         for layer in (m for m in model.modules() if type(m) is torch.nn.Linear):
             layer.forward = partial(kernels.linear, weight=layer.weight, bias=layer.bias)  # type: ignore[method-assign]
     return model.to(device.name).eval().requires_grad_(False)

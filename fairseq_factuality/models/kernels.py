@@ -11,6 +11,14 @@ from torch import Tensor
 from . import cpu_kernels
 
 
+def tune_for(device: str) -> None:
+    """Settings of the whole process, for running models on that device."""
+    if device == "cpu":
+        cpu_kernels.keep_freed_memory()
+    else:  # cuDNN compiles a plan for each new shape, and few of our batches share one
+        torch.backends.cuda.enable_cudnn_sdp(False)
+
+
 def linear(x: Tensor, weight: Tensor, bias: Tensor | None = None) -> Tensor:
     """F.linear for packed tokens, of shape (tokens, width)."""
     if cpu_kernels.suits_onednn(x) and not torch.is_autocast_enabled("cpu"):

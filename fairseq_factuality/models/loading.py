@@ -57,13 +57,12 @@ def build_model(checkpoint: "Checkpoint", device: Device = BEST_DEVICE) -> "Summ
     import torch
 
     from .architecture import Training
-    from .cpu_kernels import keep_freed_memory
+    from .kernels import tune_for
     from .summarizer import Summarizer, dictionary_of
 
     dtype = device.dtype(overflows_fp16=checkpoint.architecture.is_pegasus)
     profile = checkpoint.profile
-    if device.name == "cpu":
-        keep_freed_memory()
+    tune_for(device.name)
     with torch.device("meta"):  # spares the seconds that random weights take to draw
         model = Summarizer(checkpoint.architecture, Training(), profile, dictionary_of(profile))
     model.reset_projection()

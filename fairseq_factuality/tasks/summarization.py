@@ -23,8 +23,8 @@ from ..errors import InputError
 from ..generation.beam_search import SummaryGenerator
 from ..models.architecture import Architecture, Training
 from ..models.checkpoint import TASK_NAME, model_settings, profile_in, task_state
-from ..models.cpu_kernels import keep_freed_memory
 from ..models.devices import Device
+from ..models.kernels import tune_for
 from ..models.summarizer import Summarizer, dictionary_of
 from ..text.profile import Profile
 from .config import SummarizationConfig, listed
@@ -86,8 +86,7 @@ class FactualSummarizationTask(FairseqTask):
 
     def build_model(self, cfg: Any, from_checkpoint: bool = False) -> Summarizer:
         """Also for a stock BART's settings, whose weights then run on the packed path."""
-        if Device(self.cfg.cpu).name == "cpu":
-            keep_freed_memory()
+        tune_for(Device(self.cfg.cpu).name)
         settings = model_settings(cfg)
         self._model = Summarizer(
             Architecture.from_settings(settings),

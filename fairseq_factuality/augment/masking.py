@@ -9,7 +9,7 @@ from .rewriting import Entities, Relations, Rewriting, Site
 
 _ROOM_TO_GROW = 20  # tokens
 # Every row has an input of its own, so fewer fit in a batch than articles would.
-_MOST_TOKENS = 2048
+_USUAL_TOKENS = 2048
 
 
 class _Masking(Rewriting):
@@ -30,7 +30,7 @@ class _Masking(Rewriting):
                 inputs.append(profile.frame_source(masked, profile.positions))
                 seeds = (f"{work.seed} {site} {n}" for n in range(options.samples))
                 prompts.append([Prompt(first, len(whole) + _ROOM_TO_GROW, seed) for seed in seeds])
-        most_tokens = min(options.max_tokens, _MOST_TOKENS)
+        most_tokens = options.sampling_tokens(model, _USUAL_TOKENS)
         filled = iter(sample(model, inputs, prompts, options.top_p, most_tokens))
         return [
             [None if ids is None else subwords.decode(ids) for _ in sites for ids in next(filled)]

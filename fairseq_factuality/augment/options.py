@@ -32,7 +32,7 @@ class StrategyOptions:
     seed: int = 1
     entities: EntityFinder = field(default_factory=EntityFinder)
     device: Device = BEST_DEVICE
-    max_tokens: int = 12_000
+    max_tokens: int | None = None
     max_source: int | None = None
     authors_filters: bool = False  # keep samples that only our stricter checks would drop
     # The summarizer, or else what it wrote.
@@ -63,6 +63,13 @@ class StrategyOptions:
     @cached_property
     def infiller(self) -> "Summarizer":
         return load_model(self.infill_model, self.device)
+
+    def sampling_tokens(self, model: "Summarizer", usual: int) -> int:
+        """For a batch. `max_tokens` is meant for beam search, so it can only lower this."""
+        from ..generation.articles import batch_tokens
+
+        most = batch_tokens(model, usual)
+        return min(self.max_tokens or most, most)
 
     def decoding_with(self, **defaults: int) -> Decoding:
         return replace(self.summarizer.profile.decoding, **{**defaults, **self.decoding})  # type: ignore[arg-type]

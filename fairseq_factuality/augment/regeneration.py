@@ -8,7 +8,7 @@ from .beams import articles_of
 from .rewriting import Entities, Relations, Rewriting, Site
 
 _ROOM_TO_GROW = 20  # tokens
-_MOST_TOKENS = 4096  # an article has a row for every sample of every prefix
+_USUAL_TOKENS = 4096  # an article has a row for every sample of every prefix
 
 
 class _Regeneration(Rewriting):
@@ -30,7 +30,7 @@ class _Regeneration(Rewriting):
                     for n in range(options.samples)
                 ]
             )
-        most_tokens = min(options.max_tokens, _MOST_TOKENS)
+        most_tokens = options.sampling_tokens(model, _USUAL_TOKENS)
         return [
             [None if ids is None else subwords.decode(ids) for ids in samples]
             for samples in sample(model, articles.tokens, prompts, options.top_p, most_tokens)

@@ -123,8 +123,7 @@ def add_decoding_options(parser: ArgumentParser) -> None:
     group.add_argument(
         "--max-tokens",
         type=at_least(1),
-        default=12_000,
-        help="article tokens in a batch (default: %(default)s)",
+        help="article tokens in a batch (default: 12,000, and on a GPU that for each 16 GB)",
     )
 
 

@@ -18,11 +18,11 @@ from .common import Commands, add_output, at_least, command, report
 _NOT_IDENTITY = ("run", "output", "max_tokens", "chunk_size", "top", "min", "cache_dir", "no_cache")
 
 
-def add_chunk_size(parser: ArgumentParser, default: int = 64) -> None:
+def add_chunk_size(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--chunk-size",
         type=at_least(1),
-        default=default,
+        default=256,
         help="records that are sorted into batches and saved together (default: %(default)s)",
     )
 

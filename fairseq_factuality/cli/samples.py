@@ -45,7 +45,7 @@ def add_filter(commands: Commands) -> None:
         "--stored", action="store_true", help="use the scores of `augment --strategy score`"
     )
     add_output(parser, "the records")
-    add_chunk_size(parser, 256)
+    add_chunk_size(parser)
     add_metric_options(parser)
 
 

@@ -43,7 +43,7 @@ def add_summarize(commands: Commands) -> None:
     parser.add_argument(
         "--correct", type=Path, metavar="OUTPUTS", help="have a corrector rewrite these summaries"
     )
-    add_chunk_size(parser, 256)
+    add_chunk_size(parser)
     add_decoding_options(parser)
     add_metric_options(parser, also_as_model=False)
     add_shard_options(parser)

@@ -3,10 +3,20 @@
 from collections.abc import Iterator, Sequence
 from typing import Any
 
+import torch
+
 from ..data.datasets import ArticleDataset, Lengths
 from ..models.summarizer import Summarizer
 
-MAX_TOKENS = 12_000
+_USUAL_TOKENS = 12_000
+_USUAL_GPU_BYTES = 16e9
+
+
+def batch_tokens(model: Summarizer, usual: int = _USUAL_TOKENS) -> int:
+    """A step of decoding takes a GPU as long for a few articles as for many, so it gets more."""
+    device = next(model.parameters()).device
+    memory = torch.cuda.get_device_properties(device).total_memory if device.type == "cuda" else 0
+    return usual * max(int(memory / _USUAL_GPU_BYTES), 1)
 
 
 class Articles:

@@ -8,7 +8,7 @@ import torch
 from ..models.summarizer import Summarizer
 from ..text.profile import Decoding
 from ..text.subwords import Subwords
-from .articles import MAX_TOKENS, Articles
+from .articles import Articles, batch_tokens
 from .beam_search import SummaryGenerator, check_decoding
 from .confidence import Hypothesis
 
@@ -21,7 +21,7 @@ def summarize(
 
 @torch.inference_mode()
 def search(
-    articles: Articles, decoding: Decoding | None = None, max_tokens: int = MAX_TOKENS
+    articles: Articles, decoding: Decoding | None = None, max_tokens: int | None = None
 ) -> list[list[Hypothesis]]:
     """All the final beams of each article, best first."""
     model = articles.model
@@ -37,7 +37,7 @@ def search(
         no_repeat_ngram_size=decoding.no_repeat_ngram_size,
     )
     found = {}
-    for indices, batch in articles.batches(max_tokens):
+    for indices, batch in articles.batches(max_tokens or batch_tokens(model)):
         for index, beams in zip(indices, generator.generate([model], batch), strict=True):
             found[index] = [hypothesis_of(beam, model.profile.subwords) for beam in beams]
     return [found[index] for index in range(len(found))]

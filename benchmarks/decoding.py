@@ -72,8 +72,9 @@ def beam_rows(args: Namespace) -> Iterator[Row]:
     """Start-up is timed on one article of two words, and taken off."""
     folder, records = args.work / "beams", _sample(args, "cnndm", 8)
     model = _in_every_form(args.beam_model, folder)
-    converted = ["--model", folder / "Transformers", "--output_dir", folder / "CTranslate2"]
-    run("ct2-transformers-converter", *converted)
+    if "CTranslate2" in args.peers:
+        converted = ["--model", folder / "Transformers", "--output_dir", folder / "CTranslate2"]
+        run("ct2-transformers-converter", *converted)
     search, nothing = model.profile.decoding, [Record(0, "No news.", Summary("None."))]
     idle = _searches(args, folder, model, nothing, replace(search, min_len=1, max_len_b=2))
     searches = _searches(args, folder, model, records, search)

@@ -39,6 +39,7 @@ def parse_arguments() -> argparse.Namespace:
     add("--random-large", action="store_true", help="use random bart-large weights for all three")
     add("--fp16", action="store_true", help="on a GPU")
     add("--max-tokens", type=int, nargs="+", default=[1024], help="training's, the paper's first")
+    add("--update-tokens", type=int, default=0, help="sets --update-freq for each of those")
     add("--batch-sizes", type=int, nargs="+", default=[8, 4], help="to try in beam search")
     add("--peers", nargs="+", default=decoding.PEERS, choices=decoding.PEERS, help="in beam search")
     add("--size", type=float, default=1, help="multiplies the numbers of articles")

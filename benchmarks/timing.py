@@ -59,6 +59,5 @@ class Row(NamedTuple):
 
 def speed_up(step: str, peer: str, theirs: float, ours: float, least: float = 0) -> Row:
     ratio, target = theirs / ours, f"{least}x" if least else ""
-    return Row(
-        step, peer, f"{theirs:.2f} s", f"{ours:.2f} s", f"{ratio:.2f}x", target, ratio >= least
-    )
+    seconds = [f"{value:#.3g} s" if value < 100 else f"{value:.0f} s" for value in (theirs, ours)]
+    return Row(step, peer, seconds[0], seconds[1], f"{ratio:.2f}x", target, ratio >= least)

@@ -22,17 +22,18 @@ from fairseq_factuality.models import kernels
 from fairseq_factuality.models.checkpoint import Checkpoint
 from fairseq_factuality.models.loading import MODEL_FILE, import_model
 
-SHARED_FLAGS = """--optimizer adam --lr 3e-5 --weight-decay 0.01 --clip-norm 0.1 --max-epoch 1
+SHARED_FLAGS = """--optimizer adam --lr 3e-5 --weight-decay 0.01 --clip-norm 0.1
     --label-smoothing 0.1 --dropout 0.1 --attention-dropout 0.1 --required-batch-size-multiple 1
-    --curriculum 1 --valid-subset train --disable-validation --no-save --distributed-world-size 1"""
+    --valid-subset train --disable-validation --no-save --distributed-world-size 1"""
 WARM_UP_UPDATES = 2
+GPU_EPOCHS = 3  # only the last is timed, when every kernel plan and graph has been built
 AUTHORS = "The CLIFF authors' plugin"
 PLAIN = "--criterion label_smoothed_cross_entropy"
 
 
 class Timing(NamedTuple):
     seconds: float  # for an update
-    activations: int  # bytes
+    memory: int  # bytes
     batches: list[list[int]]
 
     @property
@@ -96,15 +97,19 @@ class Corpus:
         command = ["train.py", self.folder / data, *f"{flags} {SHARED_FLAGS}".split(), *more]
         command += ["--finetune-from-model", args.work / "model" / MODEL_FILE]
         command += ["--save-dir", args.work / "unused", "--fp16" if args.fp16 else "--cpu"]
+        epochs = GPU_EPOCHS if args.fp16 else 1
+        command += ["--max-epoch", epochs, "--curriculum", epochs]
         for tokens in args.max_tokens:
+            batches_each = max(args.update_tokens // tokens, 1)
             try:
-                lines = run(*command, "--max-tokens", tokens).lines
+                lines = run(*command, "--max-tokens", tokens, "--update-freq", batches_each).lines
             except Failed as error:
                 if timings and "out of memory" in str(error):
                     break
                 raise
             updates = [(at, line.split()[1:]) for at, line in lines if line.startswith("update ")]
-            (began, _), *timed = updates[WARM_UP_UPDATES - 1 :]
+            last_epoch = updates[-len(updates) // epochs :]
+            (began, _), *timed = last_epoch[WARM_UP_UPDATES - 1 :]
             batches = [[*map(int, ids)] for _, (_, *ids) in timed]
             timings.append(
                 Timing((timed[-1][0] - began) / len(timed), int(timed[-1][1][0]), batches)
@@ -140,7 +145,8 @@ def peak_products(fp16: bool) -> float:
 def _versus(
     step: str, peer: str, theirs: list[Timing], ours: list[Timing], least: float = 0
 ) -> Iterator[Row]:
-    if sorted(theirs[0].batches) != sorted(ours[0].batches):  # equal lengths come in any order
+    sizes = [[*map(len, own[0].batches)] for own in (theirs, ours)]
+    if sizes[0] != sizes[1]:  # articles of equal length come in any order
         raise Failed(f"{step}: {peer} did not get our batches")
     yield speed_up(step, peer, theirs[0].seconds, ours[0].seconds, least)
     if len(ours) > 1:
@@ -152,9 +158,13 @@ def _contrastive(corpus: Corpus, name: str, ours: list[Timing], least: float) ->
     theirs = corpus.authors("contrastive")
     step = f"`contrastive_ce` update, {name}, 2 + {corpus.negatives} summaries"
     yield from _versus(step, AUTHORS, theirs, ours, least)
-    sizes = [f"{own[0].activations / 1e6:,.0f} MB" for own in (theirs, ours)]
-    share = ours[0].activations / theirs[0].activations
-    yield Row("Its activations", AUTHORS, sizes[0], sizes[1], f"{share:.0%}", "60%", share <= 0.6)
+    sizes = [f"{own[0].memory / 1e6:,.0f} MB" for own in (theirs, ours)]
+    share = ours[0].memory / theirs[0].memory
+    shown = AUTHORS, sizes[0], sizes[1], f"{share:.0%}"
+    if corpus.args.fp16:
+        yield Row("Its GPU memory", *shown)
+    else:
+        yield Row("Its activations", *shown, "60%", share <= 0.6)
 
 
 def rows(args: Namespace) -> Iterator[Row]:

@@ -1,4 +1,8 @@
-"""fairseq-train, printing each update's articles and the most bytes kept for a backward pass."""
+"""fairseq-train, printing each update's articles and a measure of memory.
+
+On a CPU that is the most bytes kept for a backward pass. Counting those would slow a GPU down, so
+there it is all that PyTorch has reserved.
+"""
 
 import gc
 from collections import Counter
@@ -36,11 +40,15 @@ class Kept:
 
 
 def train_step(trainer: Trainer, samples: list[Any]) -> Any:
-    with torch.autograd.graph.saved_tensors_hooks(Kept, lambda kept: kept.tensor):
+    if trainer.cuda:
         log = stock_train_step(trainer, samples)
-    if torch.cuda.is_available():
         torch.cuda.synchronize()
-    print("update", Kept.peak, *sorted(id_ for sample in samples for id_ in sample["id"].tolist()))
+        memory = torch.cuda.memory_reserved()
+    else:
+        with torch.autograd.graph.saved_tensors_hooks(Kept, lambda kept: kept.tensor):
+            log = stock_train_step(trainer, samples)
+        memory = Kept.peak
+    print("update", memory, *sorted(id_ for sample in samples for id_ in sample["id"].tolist()))
     return log
 
 

@@ -8,7 +8,8 @@ gold_test
 cross_entropy
 entailrank "$MSCL_METRIC"
 cliff swapent
-cliff swapent no-second-view --no-second-view
+# It needs paraphrases, and a random translator writes none.
+if [[ $SCALE != smoke ]]; then cliff swapent no-second-view --no-second-view; fi
 cliff syslowcon
 unlikelihood syslowcon
 mscl MSCL "$MSCL_METRIC"

@@ -66,6 +66,17 @@ def test_cliffs_bart_settings(tmp_path, dataset, training, decoding):
     assert holds(flags_of(commands, "fairseq-train", "unlikelihood"), "--unlikelihood-tokens all")
 
 
+def test_small_scale_gives_every_method_the_same_updates_and_keeps_the_judge_out(tmp_path):
+    commands = dry("eval/methods", tmp_path, GPUS="0", CPU_BF16="1", ARTICLES="400")
+    trainings = [flags_of([command]) for command in commands if command[0] == "fairseq-train"]
+    assert len(trainings) == 1 + 6 + 4 + 1  # the start, six rows, MSCL's sweep, and the baseline
+    for found in trainings:
+        assert holds(found, "--max-update 100 --batch-size 4") and "--autocast-bf16" in found
+    for words in (["--rerank"], ["augment", "score"], ["augment", "mscl"]):
+        assert "MiniLM" in flags_of(commands, *words)["--metric-model"]
+    assert "--metric-model" not in flags_of(commands, "compare", "gold-5.jsonl")
+
+
 def test_cliffs_pegasus_mines_with_bart_and_tests_on_5000(tmp_path):
     commands = dry("eval/cliff_table4", tmp_path, DATASETS="cnndm")
     assert holds(flags_of(commands, "augment", "regenent"), "--model facebook/bart-large-cnn")

@@ -72,7 +72,7 @@ prepare() {
 
 # train NAME fairseq-train…: leaves $SYSTEMS/NAME/checkpoint_last.pt.
 train() {
-  step "$SYSTEMS/$1" -- "${@:2}" "${RUNNING[@]}" --save-dir "$SYSTEMS/$1"
+  step "$SYSTEMS/$1" -- "${@:2}" "${RUNNING[@]/#--bf16/--autocast-bf16}" --save-dir "$SYSTEMS/$1"
 }
 
 # system ROW NAME [MODEL [FLAGS]]: decodes $TEST, and adds the outputs to ROWS for `compare`.

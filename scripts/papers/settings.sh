@@ -109,7 +109,7 @@ if [[ $SCALE == smoke ]]; then INFILLER=$MINER; fi
 : "${MSCL_METRIC:=summac_conv}" "${MSCL_ALPHAS:=0.5 0.7 0.9 0.99}" "${MSCL_CURVE:=$MSCL_TOPS}"
 : "${GOLD_PENALTIES:=0.1 0.5 1 2 5}" "${GOLD_TEST:=${TEST_ARTICLES:-4}}"
 MSCL_TOP=${MSCL_TOPS%% *}
-if ((GPUS == 0)); then PRECISION=(--cpu); fi
+if ((GPUS == 0)); then PRECISION=(--cpu ${CPU_BF16:+--bf16}); fi
 RUNNING=("${PRECISION[@]}" ${SOURCE_TOKENS:+--max-source-positions "$SOURCE_TOKENS"}) # for a summarizer
 
 # The scorers that are not on the hub.

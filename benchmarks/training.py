@@ -26,7 +26,7 @@ SHARED_FLAGS = """--optimizer adam --lr 3e-5 --weight-decay 0.01 --clip-norm 0.1
     --label-smoothing 0.1 --dropout 0.1 --attention-dropout 0.1 --required-batch-size-multiple 1
     --valid-subset train --disable-validation --no-save --distributed-world-size 1"""
 WARM_UP_UPDATES = 2
-GPU_EPOCHS = 3  # only the last is timed, when every kernel plan and graph has been built
+GPU_EPOCHS = 3  # only the last is timed, when every kernel plan has been built
 AUTHORS = "The CLIFF authors' plugin"
 PLAIN = "--criterion label_smoothed_cross_entropy"
 
@@ -145,8 +145,7 @@ def peak_products(fp16: bool) -> float:
 def _versus(
     step: str, peer: str, theirs: list[Timing], ours: list[Timing], least: float = 0
 ) -> Iterator[Row]:
-    sizes = [[*map(len, own[0].batches)] for own in (theirs, ours)]
-    if sizes[0] != sizes[1]:  # articles of equal length come in any order
+    if sorted(theirs[0].batches) != sorted(ours[0].batches):  # equal lengths come in any order
         raise Failed(f"{step}: {peer} did not get our batches")
     yield speed_up(step, peer, theirs[0].seconds, ours[0].seconds, least)
     if len(ours) > 1:

@@ -103,9 +103,13 @@ def test_improve_trains_chooses_resumes_and_may_keep_the_original(cli, fluent, t
     train, valid = write_jsonl(tmp_path / "train.jsonl", records[12:]), ROOT / "demo/test.jsonl"
     output = tmp_path / "out"
     command = f"improve --model {fluent} --train {train} --valid {valid} -o {output} --cpu"
+    # So few updates remove names only under a heavy penalty.
+    command += " --train-flags '--grounding-absent 1000 --grounding-redirect 0'"
+    command += " --novel-word-cost 1000"
     command += " --lr 5e-3 --checkpoints 2 --max-len-b 50 --rouge-budget"
     first = cli(f"{command} 100")
     assert "should take about" in first.err and "$ fairseq-train" in first.err
+    assert any("replaces" in r["target"] for r in read_jsonl(output / "work/mined.jsonl"))
     systems = json.loads((output / "work/valid.json").read_text())["systems"]
     assert list(systems) == ["before", "update 3", "the end"]
     best = max(systems, key=lambda name: systems[name]["entity"]["mean"])

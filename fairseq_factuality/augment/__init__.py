@@ -18,6 +18,7 @@ STRATEGIES = {
     "fcsample": "fcsample.FcSample",
     "corruption": "fcsample.CorruptedReference",
     "mscl": "mscl.WorstBeam",
+    "retarget": "retarget.Retarget",
     "outputs": "outputs.Outputs",
     "unsupported": "unsupported.Unsupported",
     "arcs": "arcs.Arcs",

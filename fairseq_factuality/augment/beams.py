@@ -21,8 +21,11 @@ def beams_for(
         raise InputError("this strategy needs a summarizer's beams. Give --model or --dump.")
     from ..generation.summarize import search
 
-    articles = articles_of(batch, options)
-    return search(articles, options.decoding_with(**defaults), options.max_tokens)
+    articles, decoding = articles_of(batch, options), options.decoding_with(**defaults)
+    key = (decoding, *(work.record.source for work in batch))
+    if key not in options.searched:
+        options.searched = {key: search(articles, decoding, options.max_tokens)}
+    return options.searched[key]
 
 
 def articles_of(batch: Sequence[Work], options: StrategyOptions) -> "Articles":

@@ -4,10 +4,10 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from ..errors import InputError
-from ..generation.confidence import Dump
+from ..generation.confidence import Dump, Hypothesis
 from ..metrics import build_metric
 from ..metrics.base import Metric, MetricOptions
 from ..metrics.engines.pairs import PairClassifier
@@ -50,9 +50,14 @@ class StrategyOptions:
     wordnet: str | None = None
     threshold: float = 0.21
     noise: float = 0.05
+    novel_word_cost: float = 15.0
     metric_name: str = "nli"
     metric_models: Mapping[str, str] = field(default_factory=dict)
     cache_dir: Path | None = None
+    # The latest search's beams, by its settings and articles, for the next strategy to reuse.
+    searched: dict[tuple[Any, ...], list[list[Hypothesis]]] = field(
+        default_factory=dict, init=False
+    )
 
     @cached_property
     def summarizer(self) -> "Summarizer":

@@ -22,6 +22,7 @@ from .common import (
     command,
     decoding_changes,
     names_from,
+    not_negative,
     probability,
     report,
 )
@@ -29,7 +30,15 @@ from .metrics import add_metric, add_metric_options, metric_options, report_coun
 from .runs import add_chunk_size, add_shard_options, finished_work, shard_of
 
 _INFILLING = {"maskent", "maskrel"}
-_WITH_A_SUMMARIZER = {"regenent", "regenrel", "syslowcon", "sysunsupported", "mscl", "outputs"}
+_WITH_A_SUMMARIZER = {
+    "regenent",
+    "regenrel",
+    "syslowcon",
+    "sysunsupported",
+    "mscl",
+    "retarget",
+    "outputs",
+}
 # Flags that go into StrategyOptions as they are, with their defaults from there.
 _SETTINGS: dict[str, dict[str, Any]] = {
     "seed": {"type": int, "help": "results depend on it and on the record"},
@@ -40,6 +49,10 @@ _SETTINGS: dict[str, dict[str, Any]] = {
     "wordnet": {"help": "*rel: a WordNet folder, or none; it is looked for in the usual places"},
     "threshold": {"type": probability, "help": "syslowcon: a lower probability is doubt"},
     "noise": {"type": probability, "help": "fcsample: share of words to delete or double"},
+    "novel_word_cost": {
+        "type": not_negative,
+        "help": "retarget: points of ROUGE-L for each content word that the article lacks",
+    },
     "candidates": {"type": at_least(1), "help": "backtranslation: beams for each sentence"},
     "translator": {"choices": ["transformers", "nlpaug"], "help": "backtranslation: the library"},
 }
@@ -74,7 +87,9 @@ def _add_model_options(parser: ArgumentParser) -> None:
         help=f"the summarizer, or the one model that the strategies need: {MODEL_HELP}",
     )
     group.add_argument(
-        "--dump", type=Path, help="sys*, mscl, outputs: take the beams from a confidence dump"
+        "--dump",
+        type=Path,
+        help="sys*, mscl, retarget, outputs: take the beams from a confidence dump",
     )
     group.add_argument("--infill-model", help=f"mask*: a BART (default: {DEFAULT_INFILLER})")
     group.add_argument(

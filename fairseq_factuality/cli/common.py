@@ -1,5 +1,6 @@
 """Arguments and messages that several commands share."""
 
+import math
 import sys
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from collections.abc import Callable, Collection, Mapping
@@ -41,6 +42,12 @@ def add_settings(parser: ArgumentParser, settings: Mapping[str, Any], defaults: 
             f"--{name.replace('_', '-')}", default=default, **details | {"help": help_}
         )
     return group
+
+
+def not_negative(value: str) -> float:
+    if not 0 <= float(value) < math.inf:
+        raise ArgumentTypeError(f"{value} is out of range; give a number of 0 or more")
+    return float(value)
 
 
 def probability(value: str) -> float:

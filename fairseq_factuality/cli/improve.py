@@ -26,6 +26,7 @@ from .common import (
     decoding_changes,
     device_of,
     entity_finder,
+    not_negative,
     report,
 )
 from .metrics import add_metric_options, add_metrics, metric_options
@@ -35,6 +36,10 @@ _SETTINGS: dict[str, dict[str, Any]] = {
     "valid_articles": {"type": at_least(2), "help": "most validation articles to choose by"},
     "rouge_budget": {"type": float, "help": "points of ROUGE-L that the result may lose"},
     "checkpoints": {"type": at_least(1), "help": "checkpoints to choose from"},
+    "novel_word_cost": {
+        "type": not_negative,
+        "help": "more swaps more references for the model's own beams, and 0 swaps none",
+    },
     "lr": {"type": float, "help": "peak learning rate"},
     "seed": {"type": at_least(0), "help": "for the samples and for training"},
 }
@@ -129,15 +134,13 @@ def _improve(args: Namespace) -> None:
 
 
 def _minutes(args: Namespace, job: Improvement, train: Path, valid: Path) -> int:
-    from ..workflows.estimate import TRAINING_COST, seconds_to_decode
+    from ..workflows.estimate import LEARNING_COST, seconds_to_decode
 
     texts = [record.source for record in read_records(train)]
     valid_size, test_size = (
         sum(1 for _ in read_records(p)) if p else 0 for p in (valid, args.test)
     )
-    searches = (
-        len(texts) * (1 + TRAINING_COST) + valid_size * (1 + args.checkpoints) + 2 * test_size
-    )
+    searches = len(texts) * LEARNING_COST + valid_size * (1 + args.checkpoints) + 2 * test_size
     each = seconds_to_decode(
         texts, str(job.start), _device(args), decoding_changes(args), args.max_source_positions
     )

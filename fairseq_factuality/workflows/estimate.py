@@ -9,7 +9,8 @@ from ..models.devices import Device
 from ..models.loading import load_model
 
 _CPU_TRIALS, _GPU_TRIALS = 8, 64
-TRAINING_COST = 2.0  # of an article, in beam searches; measured with bart-base on a CPU
+# Of mining an article and training on it, in beam searches; measured with bart-base on a CPU.
+LEARNING_COST = 3.5
 
 
 def seconds_to_decode(

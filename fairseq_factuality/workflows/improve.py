@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from ..augment.options import StrategyOptions
 from ..corpus.reader import read_records
 from ..models.loading import MODEL_FILE, load_checkpoint
 from ..reports.choice import choose
@@ -16,7 +17,7 @@ from .workers import OURS, TRAIN
 
 BEFORE = "before"
 FACTUALITY = "entity"
-_BATCH = 4
+_MINED_BEAMS, _BATCH = 8, 4
 _RECIPE = f"""--criterion grounding --label-smoothing 0.1 --dropout 0.1 --optimizer adam
     --weight-decay 0.01 --clip-norm 0.1 --lr-scheduler polynomial_decay --max-epoch 1
     --batch-size {_BATCH} --update-freq 1 --required-batch-size-multiple 1
@@ -29,6 +30,7 @@ class Settings:
     valid_articles: int = 500
     rouge_budget: float = 1.0
     checkpoints: int = 3
+    novel_word_cost: float = StrategyOptions.novel_word_cost
     lr: float = 3e-5
     seed: int = 1
 
@@ -71,10 +73,12 @@ class Improvement:
         """The checkpoints to choose from, by name."""
         flags, settings = self.flags, self.settings
         mined, data, folder = (self.work / n for n in ("mined.jsonl", "data-bin", "checkpoints"))
-        mining = ["--strategy", "unsupported,sysunsupported", "--model", self.start]
-        self._make(
-            mined, "augment", records, *mining, *flags.entities, *flags.device, *flags.search
-        )
+        mining = [
+            *("--strategy", "retarget,unsupported,sysunsupported", "--model", self.start),
+            *(*flags.entities, *flags.device, *flags.search),
+            *("--beam", _MINED_BEAMS, "--novel-word-cost", settings.novel_word_cost),
+        ]
+        self._make(mined, "augment", records, *mining)
         self._make(data, "binarize", "--train", mined, "--model", self.start)
         updates = math.ceil(sum(1 for _ in read_records(records)) / _BATCH)
         schedule = f"""--lr {settings.lr} --warmup-updates {updates // 10} --seed {settings.seed}

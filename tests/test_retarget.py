@@ -3,7 +3,7 @@
 import pytest
 from support.samples import demo_records, read_jsonl, write_jsonl
 
-from fairseq_factuality.augment.retarget import best_target
+from fairseq_factuality.augment.retarget import best_target, punctuated_like
 from fairseq_factuality.generation import summarize
 
 ARTICLE = "Rooney scores twice in London."
@@ -18,6 +18,33 @@ BEAMS = ["Rooney scored in Paris", "Rooney scored in the London"]
 def test_the_choice_by_hand(cost, expected):
     """ROUGE-L is 100, 80 and 54.5, less the cost of 2, 1 and 0 words. "The" is no content word."""
     assert best_target(REFERENCE, BEAMS, ARTICLE, cost) == expected
+
+
+@pytest.mark.parametrize(
+    ("reference", "beam", "expected"),
+    [
+        ('He won\r\n\nShe said: "Why?"\nIt ended ', "It is.", 'He won. She said: "Why?" It ended.'),
+        ("He won\nIt ended", "It is.\nIt was.", "He won\nIt ended"),
+        ("He won\nIt ended", "It is", "He won\nIt ended"),
+        ("A headline", "It is.", "A headline"),
+    ],
+)
+def test_lines_become_sentences_only_for_a_model_that_writes_them(reference, beam, expected):
+    assert punctuated_like(reference, [beam]) == expected
+
+
+def test_a_reference_with_spans_is_not_punctuated(cli, tmp_path):
+    lines = "Rooney scores\nIn London"
+    targets = [lines, {"text": lines, "spans": []}]
+    records = [{"id": i, "source": ARTICLE, "target": target} for i, target in enumerate(targets)]
+    beams = [{"id": i, "rank": 0, "text": "It is.", "score": 0, "tokens": []} for i in range(2)]
+    data, dump = (
+        write_jsonl(tmp_path / "d.jsonl", records),
+        write_jsonl(tmp_path / "b.jsonl", beams),
+    )
+    cli(f"augment {data} --strategy retarget --dump {dump} -o {tmp_path}/o.jsonl")
+    prose = {"text": "Rooney scores. In London.", "origin": "retarget", "replaces": lines}
+    assert [r["target"] for r in read_jsonl(tmp_path / "o.jsonl")] == [prose, targets[1]]
 
 
 def test_the_reference_is_kept_and_a_second_run_starts_from_it(cli, tmp_path):

@@ -62,7 +62,8 @@ case $SCALE in
     ARCH=(--arch factual_bart_base)
     : "${ARTICLES:=3000}" "${TEST_ARTICLES:=500}" "${MSCL_TOPS:=500 1000 1500 2000 2500}"
     : "${INFILLER:=facebook/bart-base}" "${MSCL_METRIC:=nli}"
-    : "${SELECTING_NLI:=cross-encoder/nli-MiniLM2-L6-H768}"
+    # On CNN/DM it is no better than chance.
+    if [[ $DATASET == xsum ]]; then : "${SELECTING_NLI:=cross-encoder/nli-MiniLM2-L6-H768}"; fi
     # Every method gets the updates of one epoch, however many pairs it keeps.
     updates=$((ARTICLES / 4)) pretrained=facebook/bart-base
     TRAINING+=(--warmup-updates 10 --max-tokens 4096 --batch-size 4 --update-freq 1

@@ -77,6 +77,18 @@ def test_small_scale_gives_every_method_the_same_updates_and_keeps_the_judge_out
     assert "--metric-model" not in flags_of(commands, "compare", "gold-5.jsonl")
 
 
+def test_small_scale_can_be_cut_down_and_keep_equal_updates(tmp_path):
+    batches = {"ARTICLES": "2000", "BATCH_ARTICLES": "8", "SUBSET_BATCH_ARTICLES": "4"}
+    paraphrases = {"PARAPHRASED": "512", "TRANSLATOR_BEAMS": "1"}
+    commands = dry("eval/methods", tmp_path, GPUS="0", MSCL_ALPHAS="0.8", **batches | paraphrases)
+    for name, batch in {"cross-entropy": 8, "cliff-swapent": 8, "nli-0.8": 4, "gold-5": 4}.items():
+        found = flags_of(commands, "fairseq-train", name)
+        assert holds(found, f"--max-update 250 --batch-size {batch}")
+    assert (flags_of(commands, "head")["-n"], flags_of(commands, "tail")["-n"]) == ("512", "+513")
+    translating = flags_of(commands, "augment", "backtranslation")
+    assert translating["augment"].endswith("first.jsonl") and translating["--candidates"] == "1"
+
+
 def test_cliffs_pegasus_mines_with_bart_and_tests_on_5000(tmp_path):
     commands = dry("eval/cliff_table4", tmp_path, DATASETS="cnndm")
     assert holds(flags_of(commands, "augment", "regenent"), "--model facebook/bart-large-cnn")

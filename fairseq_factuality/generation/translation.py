@@ -8,7 +8,7 @@ from ..models.devices import Device
 from ..models.hub import load_pretrained, load_tokenizer
 from ..streams import chunked
 
-_BATCH = 16
+_BEAMS_AT_ONCE = 80
 _MOST_GROWTH = 2  # a beam that loops would otherwise hold up its whole batch
 _SLACK = 10
 # A T5 model has to be told what to do.
@@ -36,9 +36,8 @@ class RoundTrip:
         window = getattr(model.config, "max_position_embeddings", 512)
         lengths = {text: len(tokenizer(prompt + text).input_ids) for text in dict.fromkeys(texts)}
         found = {text: [""] for text, length in lengths.items() if length > window or not text}
-        for batch in chunked(
-            sorted(lengths.keys() - found.keys(), key=lambda t: (lengths[t], t)), _BATCH
-        ):
+        by_length = sorted(lengths.keys() - found.keys(), key=lambda text: (lengths[text], text))
+        for batch in chunked(by_length, max(_BEAMS_AT_ONCE // beams, 1)):
             inputs = tokenizer([prompt + text for text in batch], padding=True, return_tensors="pt")
             outputs = model.generate(
                 **inputs.to(model.device),

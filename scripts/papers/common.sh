@@ -53,8 +53,7 @@ selectors() {
 # mine STRATEGY [FLAGS]: writes $SAMPLES/STRATEGY.jsonl, with the authors' filters.
 mine() {
   "$ROOT/preprocessing/data.sh"
-  make_with "$SAMPLES/$1.jsonl" augment "$DATA/train.jsonl" --authors-filters --seed "$SEED" \
-    "${RUNNING[@]}" --strategy "$@"
+  make_with "$SAMPLES/$1.jsonl" augment "$DATA/train.jsonl" "${MINING[@]}" --strategy "$@"
 }
 
 # prepare RECORDS [pretrained|finetuned] [FLAGS]: sets BIN to their binarized folder, and START

@@ -61,16 +61,17 @@ case $SCALE in
   small)
     ARCH=(--arch factual_bart_base)
     : "${ARTICLES:=3000}" "${TEST_ARTICLES:=500}" "${MSCL_TOPS:=500 1000 1500 2000 2500}"
-    : "${INFILLER:=facebook/bart-base}" "${MSCL_METRIC:=nli}"
+    : "${INFILLER:=facebook/bart-base}" "${MSCL_METRIC:=nli}" "${BATCH_ARTICLES:=4}"
     # On CNN/DM it is no better than chance.
     if [[ $DATASET == xsum ]]; then : "${SELECTING_NLI:=cross-encoder/nli-MiniLM2-L6-H768}"; fi
     # Every method gets the updates of one epoch, however many pairs it keeps.
-    updates=$((ARTICLES / 4)) pretrained=facebook/bart-base
-    TRAINING+=(--warmup-updates 10 --max-tokens 4096 --batch-size 4 --update-freq 1
-      --required-batch-size-multiple 1 --attention-dropout 0 --total-num-update "$((updates + 1))")
-    DURATION=(--max-update "$updates") MSCL_DURATION=("${DURATION[@]}")
+    few=(--batch-size "${SUBSET_BATCH_ARTICLES:-$BATCH_ARTICLES}")
+    updates=$((ARTICLES / BATCH_ARTICLES)) pretrained=facebook/bart-base
+    TRAINING+=(--warmup-updates 10 --max-tokens "$((1024 * BATCH_ARTICLES))" --batch-size "$BATCH_ARTICLES"
+      --update-freq 1 --required-batch-size-multiple 1 --attention-dropout 0 --total-num-update "$((updates + 1))")
+    DURATION=(--max-update "$updates") MSCL_DURATION=("${DURATION[@]}" "${few[@]}")
     FINETUNING=("${DURATION[@]}" --lr 1e-4)
-    GOLD_SCHEDULE=("${DURATION[@]}" --lr 2e-5 --warmup-updates 0)
+    GOLD_SCHEDULE=("${DURATION[@]}" "${few[@]}" --lr 2e-5 --warmup-updates 0)
     BART_DECODING+=(--beam 4) DECODING=("${BART_DECODING[@]}")
     ;;
   smoke)
@@ -106,12 +107,13 @@ if [[ $FAMILY == bart ]]; then FINETUNED=$MINER; else FINETUNED=${FINETUNED_PEGA
 if [[ $SCALE == smoke ]]; then INFILLER=$MINER; fi
 
 : "${INFILLER:=facebook/bart-large}" "${TRANSLATORS:=facebook/wmt19-en-de,facebook/wmt19-de-en}"
-: "${PARSER:=spacy}" "${DAE_ENCODER:=google/electra-base-discriminator}"
+: "${TRANSLATOR_BEAMS:=5}" "${PARSER:=spacy}" "${DAE_ENCODER:=google/electra-base-discriminator}"
 : "${MSCL_METRIC:=summac_conv}" "${MSCL_ALPHAS:=0.5 0.7 0.9 0.99}" "${MSCL_CURVE:=$MSCL_TOPS}"
 : "${GOLD_PENALTIES:=0.1 0.5 1 2 5}" "${GOLD_TEST:=${TEST_ARTICLES:-4}}"
 MSCL_TOP=${MSCL_TOPS%% *}
 if ((GPUS == 0)); then PRECISION=(--cpu ${CPU_BF16:+--bf16}); fi
 RUNNING=("${PRECISION[@]}" ${SOURCE_TOKENS:+--max-source-positions "$SOURCE_TOKENS"}) # for a summarizer
+MINING=(--authors-filters --seed "$SEED" "${RUNNING[@]}")
 
 # The scorers that are not on the hub.
 DAE=${DAE_MODEL:-$RUNS/dae} QUESTEVAL=questeval

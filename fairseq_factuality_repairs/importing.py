@@ -36,9 +36,9 @@ class _RepairingLoader(SourceFileLoader):
     def exec_module(self, module: ModuleType) -> None:
         with hashable_configs():
             super().exec_module(module)
-        from . import checkpoints, command_line, decoding, hydra_plugins, training
+        from . import checkpoints, command_line, decoding, hydra_plugins, settings, training
 
-        for repairs in (checkpoints, command_line, decoding, hydra_plugins, training):
+        for repairs in (checkpoints, command_line, decoding, hydra_plugins, settings, training):
             repairs.apply()
 
 

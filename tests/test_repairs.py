@@ -1,15 +1,19 @@
 """Each repair of fairseq. The dummy-batch repair is held by the two-worker test of training."""
 
+import copy
 import shutil
 import subprocess
 import sys
 
 import pytest
 import torch
+from fairseq import options
+from fairseq.dataclass.utils import convert_namespace_to_omegaconf
 from fairseq.file_io import PathManager
 from fairseq.ngram_repeat_block import NGramRepeatBlock
 from hypothesis import given
 from hypothesis import strategies as st
+from omegaconf import DictConfig, OmegaConf, basecontainer
 
 
 def python(code, folder):
@@ -93,3 +97,15 @@ def test_exactly_the_repeating_tokens_are_blocked(history, size):
     blocked = NGramRepeatBlock(size)(tokens, torch.zeros(1, 5), 1, 1, len(history) - 1)
     seen = [history[i : i + size] for i in range(len(history) - size + 1)]
     assert blocked[0].isinf().tolist() == [[*history, t][-size:] in seen for t in range(5)]
+
+
+def test_flags_become_the_same_settings_with_less_copying(monkeypatch):
+    flags = "data --arch bart_base --optimizer adam --lr 0.5 --lr-scheduler inverse_sqrt --seed 7"
+    args = options.parse_args_and_arch(options.get_training_parser(), flags.split())
+    stock, copies = DictConfig.__deepcopy__, []
+    monkeypatch.setattr(DictConfig, "__deepcopy__", lambda *a: copies.append(1) or stock(*a))
+    repaired, fewer = OmegaConf.to_container(convert_namespace_to_omegaconf(args)), len(copies)
+    monkeypatch.setattr(basecontainer, "copy", copy)
+    copies.clear()
+    assert OmegaConf.to_container(convert_namespace_to_omegaconf(args)) == repaired
+    assert fewer < len(copies) / 2

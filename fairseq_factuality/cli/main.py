@@ -8,6 +8,7 @@ from collections.abc import Sequence
 
 from .. import __version__
 from ..errors import InputError
+from ..exiting import skip_last_collection
 from . import (
     augment,
     data,
@@ -69,6 +70,7 @@ def build_parser() -> ArgumentParser:
 def main(arguments: Sequence[str] | None = None) -> int:
     args = build_parser().parse_args(arguments)
     logging.basicConfig(level=logging.WARNING)  # or importing fairseq sends all logs to stdout
+    skip_last_collection()
     try:
         return args.run(args) or 0
     except InputError as error:

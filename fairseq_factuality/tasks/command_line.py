@@ -19,6 +19,7 @@ from ..corpus.shards import Shard
 from ..criterions.base import FactualCriterion
 from ..data.store import MANIFEST_FILE, BinarizedFolder
 from ..errors import InputError
+from ..exiting import skip_last_collection
 from ..files import refuse_overwriting
 from ..generation.beam_search import check_decoding
 from ..metrics import METRICS, build_metric
@@ -47,6 +48,7 @@ def _print_input_errors(
 
 def _before_parsing(parser: ArgumentParser, args: Namespace, unread: list[str]) -> None:
     sys.excepthook = _print_input_errors
+    skip_last_collection()
     if getattr(args, "task", None) != TASK_NAME:
         if _is_meant_for_this_task(args, unread):
             raise InputError(
